@@ -1,8 +1,11 @@
 /// The whole public API.
 #pragma once
 
+#include "litho/backend.h"
 #include "litho/error.h"
 #include "litho/model.h"
+#include "litho/operator.h"
 #include "litho/session.h"
+#include "litho/target.h"
 #include "litho/tensor.h"
 #include "litho/version.h"

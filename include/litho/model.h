@@ -22,6 +22,7 @@ struct TensorInfo {
   Dims shape_signature;  ///< `shape`, with -1 for each size that the model leaves open.
   Quantization quantization;
   std::span<const std::byte> data;  ///< A constant's bytes as stored, at any alignment. Empty otherwise.
+  bool is_constant = false;         ///< Its value is part of the model.
   bool is_variable = false;         ///< It keeps its value from one run to the next.
 };
 
@@ -82,7 +83,7 @@ class LITHO_API Model {
   const Signature& signature(std::string_view key) const;
 
  private:
-  friend class Session;
+  friend struct ModelAccess;
   struct Impl;
   explicit Model(std::shared_ptr<Impl> impl);
 

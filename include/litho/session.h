@@ -26,6 +26,10 @@ struct SessionOptions {
   Rounding rounding = Rounding::LiteRT;
   /// The entry point. Empty is the main subgraph.
   std::string signature;
+  /// Tensors of the entry point's subgraph, by index, for `Session::tensor`. No quantised result changes.
+  std::vector<int> keep_tensors;
+  /// Told, in one line, of trouble that the session works around. Unset, the line goes to standard error.
+  std::function<void(std::string_view)> on_warning;
 };
 
 /// What one kernel did in one run.
@@ -85,6 +89,9 @@ class LITHO_API Session {
   /// A result of the last run, valid until the model is next run or resized.
   /// Before any run, an output whose shape depends on data has -1 in its shape and no bytes.
   ConstTensorView output(std::size_t position);
+
+  /// As `output`, by tensor index, for an output or one of `keep_tensors`.
+  ConstTensorView tensor(int index);
 
   /// Returns variables and recurrent state to what they were before the first run.
   void reset_state();

@@ -32,4 +32,10 @@ struct Model::Impl {
   std::map<std::tuple<int, std::vector<Dims>, Rounding>, std::weak_ptr<const ir::Graph>> graphs_;
 };
 
+/// How the rest of the runtime reaches inside a `Model`.
+struct ModelAccess {
+  using Impl = Model::Impl;
+  static Impl& of(const Model& model) { return *model.impl_; }
+};
+
 }  // namespace litho

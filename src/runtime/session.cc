@@ -41,10 +41,11 @@ struct Session::Impl {
     Family(Model of, const SessionOptions& options)
         : model(std::move(of)),
           rounding(options.rounding),
-          environment{
-              find_backends(options.backends),
-              {count_threads(options.threads), model.impl_->weights},
-              [&file = model.impl_->file](ir::Origin op) { return describe_operator(file, op.subgraph, op.index); }} {}
+          environment{find_backends(options.backends),
+                      {count_threads(options.threads), ModelAccess::of(model).weights},
+                      [&file = ModelAccess::of(model).file](ir::Origin op) {
+                        return describe_operator(file, op.subgraph, op.index);
+                      }} {}
 
     Model model;
     Rounding rounding;
@@ -53,7 +54,7 @@ struct Session::Impl {
 
   Impl(std::shared_ptr<Family> shared, std::string_view signature)
       : family(std::move(shared)),
-        model(*family->model.impl_),
+        model(ModelAccess::of(family->model)),
         subgraph_index(signature.empty() ? 0 : family->model.signature(signature).subgraph),
         subgraph(model.file.subgraphs[subgraph_index]),
         inputs(subgraph.inputs.size()) {
@@ -129,7 +130,7 @@ struct Session::Impl {
   }
 
   std::shared_ptr<Family> family;
-  Model::Impl& model;
+  ModelAccess::Impl& model;
   int subgraph_index;
   const SubgraphInfo& subgraph;
   std::vector<Input> inputs;

@@ -206,6 +206,7 @@ class Reader {
     const SharedBytes data = stored.external_buffer() != 0 ? external_buffer(stored.external_buffer())
                                                            : SharedBytes{buffer(stored.buffer()), model_.file.owner};
     tensor.data = data.bytes;
+    tensor.is_constant = !tensor.is_variable && (!tensor.data.empty() || stored.sparsity() != nullptr);
     details.owner = data.owner;
     if (const schema::Quantization* quantization = stored.quantization()) {
       if (quantization->details_type() == schema::QuantizationDetails::NONE) {
