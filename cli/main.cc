@@ -10,31 +10,31 @@
 #include "commands/run.h"
 #include "terminal.h"
 
+namespace litho::cli {
 namespace {
 
-constexpr int kDone = 0;
-constexpr int kAnswerIsNo = 1;
-constexpr int kBadInput = 2;
-
-}  // namespace
-
-int main(int argc, char** argv) {
-  using namespace litho::cli;
+ExitStatus run_command_line(int argc, const char* const* argv) {
   try {
+    ExitStatus status = ExitStatus::Done;
     if (const auto command = parse_arguments(argc, argv)) {
-      std::visit([](const auto& options) { execute(options); }, *command);
+      status = std::visit([](const auto& options) { return execute(options); }, *command);
     }
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
       fail("cannot write to standard output: {}", std::strerror(errno));
     }
-    return kDone;
-  } catch (const litho::UnsupportedError& error) {
+    return status;
+  } catch (const UnsupportedError& error) {
     print_error(error.what());
-    return kAnswerIsNo;
+    return ExitStatus::AnswerIsNo;
   } catch (const std::bad_alloc&) {
     print_error("there is not enough memory for this model and its inputs");
   } catch (const std::exception& error) {
     print_error(error.what());
   }
-  return kBadInput;
+  return ExitStatus::BadInput;
 }
+
+}  // namespace
+}  // namespace litho::cli
+
+int main(int argc, char** argv) { return static_cast<int>(litho::cli::run_command_line(argc, argv)); }

@@ -142,7 +142,7 @@ void print_text(const BenchReport& report) {
 
 }  // namespace
 
-void execute(const BenchOptions& options) {
+ExitStatus execute(const BenchOptions& options) {
   BenchReport report{.path = options.model.path, .options = options.model.session};
   const Stopwatch loading;
   const Model model = Model::load(options.model.path);
@@ -169,6 +169,7 @@ void execute(const BenchOptions& options) {
     report.profile = profile(model, session, std::min(report.runs, kMostProfiledRuns));
   }
   options.model.json ? print_json(report) : print_text(report);
+  return ExitStatus::Done;
 }
 
 }  // namespace litho::cli

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "litho/session.h"
+#include "exit_status.h"
 #include "options.h"
 
 namespace litho::cli {
@@ -42,6 +43,6 @@ struct BenchReport {
 };
 
 /// `litho bench`.
-void execute(const BenchOptions& options);
+ExitStatus execute(const BenchOptions& options);
 
 }  // namespace litho::cli

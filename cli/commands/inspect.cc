@@ -232,13 +232,14 @@ void print_text(const InspectReport& report) {
 
 }  // namespace
 
-void execute(const InspectOptions& options) {
+ExitStatus execute(const InspectOptions& options) {
   const EntryPoint entry(Model::load(options.model.path), options.model);
   InspectReport report{.entry = &entry, .path = options.model.path, .full = options.full};
   count_operators(entry.model(), report);
   report.weight_bytes = weight_bytes(entry.model());
   try_to_build(entry, report);
   options.model.json ? print_json(report) : print_text(report);
+  return ExitStatus::Done;
 }
 
 }  // namespace litho::cli

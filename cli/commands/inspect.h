@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "entry_point.h"
+#include "exit_status.h"
 #include "options.h"
 
 namespace litho::cli {
@@ -30,6 +31,6 @@ struct InspectReport {
 };
 
 /// `litho inspect`.
-void execute(const InspectOptions& options);
+ExitStatus execute(const InspectOptions& options);
 
 }  // namespace litho::cli

@@ -153,7 +153,7 @@ void print_text(const RunReport& report) {
 
 }  // namespace
 
-void execute(const RunOptions& options) {
+ExitStatus execute(const RunOptions& options) {
   const EntryPoint entry(Model::load(options.model.path), options.model);
   if (options.output) {
     check_output_format(*options.output, entry);
@@ -177,6 +177,7 @@ void execute(const RunOptions& options) {
     save(report, *options.output);
   }
   options.model.json ? print_json(report) : print_text(report);
+  return ExitStatus::Done;
 }
 
 }  // namespace litho::cli

@@ -5,6 +5,7 @@
 #include "array.h"
 #include "classes.h"
 #include "entry_point.h"
+#include "exit_status.h"
 #include "options.h"
 
 namespace litho::cli {
@@ -20,6 +21,6 @@ struct RunReport {
 };
 
 /// `litho run`.
-void execute(const RunOptions& options);
+ExitStatus execute(const RunOptions& options);
 
 }  // namespace litho::cli
