@@ -53,6 +53,7 @@ struct Report {
 
 /// A row of a target's support table.
 struct SupportRow {
+  std::string name;  ///< The vendor's own, such as "GroupConv2D". Most rows have none.
   std::vector<std::string> operators;
   std::map<std::string, std::string> becomes;
   Verdict verdict = Verdict::Yes;  ///< At best.
