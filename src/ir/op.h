@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "ir/ops/assemble.h"
+#include "ir/ops/attention.h"
 #include "ir/ops/binary.h"
 #include "ir/ops/control.h"
 #include "ir/ops/convert.h"
@@ -30,10 +31,11 @@
 namespace litho::ir {
 
 using AnyPrimitive =
-    VariantOf<AssemblePrimitives, BinaryPrimitives, ControlPrimitives, ConvertPrimitives, DetectionPrimitives,
-              GatherPrimitives, GeneratePrimitives, ImagePrimitives, NormPrimitives, ProductPrimitives, QueryPrimitives,
-              RandomPrimitives, RecurrentPrimitives, ReducePrimitives, RegionPrimitives, ReshapePrimitives,
-              SignalPrimitives, SortPrimitives, StatePrimitives, TablePrimitives, UnaryPrimitives, ViewPrimitives>;
+    VariantOf<AssemblePrimitives, AttentionPrimitives, BinaryPrimitives, ControlPrimitives, ConvertPrimitives,
+              DetectionPrimitives, GatherPrimitives, GeneratePrimitives, ImagePrimitives, NormPrimitives,
+              ProductPrimitives, QueryPrimitives, RandomPrimitives, RecurrentPrimitives, ReducePrimitives,
+              RegionPrimitives, ReshapePrimitives, SignalPrimitives, SortPrimitives, StatePrimitives, TablePrimitives,
+              UnaryPrimitives, ViewPrimitives>;
 
 /// Any primitive. Its members are out of line, as a variant this wide is slow to compile.
 class Op {

@@ -14,7 +14,7 @@ bool is_common_step(const ir::Op& op) {
   if (const auto* unary = op.as<ir::Unary>()) {
     using enum ir::Unary::Function;
     constexpr std::array kCommon = {Abs,      Elu, Exp,   Gelu, GeluTanh, HardSwish, LeakyRelu,
-                                    Logistic, Neg, Rsqrt, Sqrt, Square,   Tanh};
+                                    Logistic, Neg, Rsqrt, Sqrt, Square,   Swish,     Tanh};
     return std::ranges::count(kCommon, unary->function) != 0;
   }
   if (const auto* binary = op.as<ir::Binary>()) {

@@ -1,6 +1,7 @@
 #include "backends/reference/backend.h"
 
 #include "backends/reference/assemble.h"
+#include "backends/reference/attention.h"
 #include "backends/reference/binary.h"
 #include "backends/reference/convert.h"
 #include "backends/reference/detection.h"

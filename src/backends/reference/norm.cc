@@ -1,12 +1,28 @@
 #include "backends/reference/norm.h"
 
 #include <cmath>
+#include <numeric>
 
 #include "backends/reference/walk.h"
 
 namespace litho::reference {
 
 using ir::Operands;
+
+void evaluate(const ir::Norm& norm, Operands in, Operands out) {
+  const auto element = [&](int operand, std::size_t i, double absent) {
+    return in.optional(operand) != nullptr ? in[operand].read<float>()[i] : absent;
+  };
+  for_each_row<float, float>(in[0], out[0], [&](std::span<const float> row, float* result) {
+    const auto count = static_cast<double>(row.size());
+    const double mean = norm.subtracts_mean ? std::accumulate(row.begin(), row.end(), 0.0) / count : 0;
+    const auto add_square = [&](double sum, float x) { return sum + (x - mean) * (x - mean); };
+    const double deviation = std::sqrt(std::accumulate(row.begin(), row.end(), 0.0, add_square) / count + norm.epsilon);
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      result[i] = static_cast<float>((row[i] - mean) / deviation * element(1, i, 1) + element(2, i, 0));
+    }
+  });
+}
 
 void evaluate(const ir::ByteL2Norm& norm, Operands in, Operands out) {
   constexpr int kBits = ir::ByteL2Norm::kFractionBits;

@@ -4,6 +4,7 @@
 
 namespace litho::reference {
 
+void evaluate(const ir::Norm& norm, ir::Operands in, ir::Operands out);
 void evaluate(const ir::ByteL2Norm& norm, ir::Operands in, ir::Operands out);
 void evaluate(const ir::LocalResponseNorm& norm, ir::Operands in, ir::Operands out);
 

@@ -2,6 +2,18 @@
 
 namespace litho::ir {
 
+Types Norm::infer(Operands in) {
+  TypeSet<float>::expect(in[0].dtype);
+  expect_min_rank(in[0], 1, "input");
+  for (const Tensor* operand : {in.optional(1), in.optional(2)}) {
+    if (operand != nullptr) {
+      expect_same_dtype(in[0], *operand);
+      same_size(operand->elements(), in[0].shape.back(), "lengths of a row and of its gain or offset");
+    }
+  }
+  return {in[0]};
+}
+
 Types ByteL2Norm::infer(Operands in) {
   ByteTypes::expect(in[0].dtype);
   expect_min_rank(in[0], 1, "input");

@@ -28,6 +28,16 @@ struct LocalResponseNorm {
   Types infer(Operands in) const;
 };
 
-using NormPrimitives = PrimitiveList<ByteL2Norm, LocalResponseNorm>;
+/// (x, optional gain, optional offset): layer or RMS normalisation in float32. Each row is divided by
+/// sqrt(its mean square + epsilon), multiplied by the gain, and has the offset added. Those two are as long as a row.
+struct Norm {
+  static constexpr std::string_view kName = "norm";
+  bool subtracts_mean = true;  ///< First of all, as layer normalisation does.
+  float epsilon = 0;
+
+  static Types infer(Operands in);
+};
+
+using NormPrimitives = PrimitiveList<Norm, ByteL2Norm, LocalResponseNorm>;
 
 }  // namespace litho::ir

@@ -40,11 +40,12 @@ struct Unary {
     Sin,
     Sqrt,
     Square,
+    Swish,  ///< x * logistic(alpha * x)
     Tanh,
   };
 
   Function function;
-  float alpha = 0;  ///< The slope of `LeakyRelu` below zero.
+  float alpha = 0;  ///< The slope of `LeakyRelu` below zero, or the steepness of `Swish`.
 
   Types infer(Operands in) const;
 
@@ -75,6 +76,7 @@ struct Unary {
       case Sin: return exact(std::sin, x);
       case Sqrt: return std::sqrt(x);
       case Square: return x * x;
+      case Swish: return x * (1 / (1 + exact(std::exp, -x * alpha)));
       case Tanh: return exact(std::tanh, x);
       case Not: break;
     }

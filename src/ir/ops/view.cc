@@ -161,6 +161,22 @@ Run crop_run(Operands in, int axis) {
 
 }  // namespace
 
+void StridedView::expect_inside(const TensorType& type) const {
+  std::int64_t lowest = offset;
+  std::int64_t highest = offset;
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    (strides[axis] < 0 ? lowest : highest) += (shape[axis] - 1) * strides[axis];
+  }
+  require(type.is_static() && element_count(shape) > 0 && lowest >= 0 && highest < type.elements(),
+          "a view of shape {} and strides {} does not lie inside {}", shape, strides, to_string(type));
+}
+
+Types ComposedView::infer(Operands in) const {
+  walk.expect_inside(in[0]);
+  same_size(element_count(walk.shape), element_count(shape), "sizes of the result and of its view");
+  return {{in[0].dtype, shape}};
+}
+
 Types Transpose::infer(Operands in) {
   expect_integers(in[1], in[0].rank(), "permutation");
   return {in[1].has_data() ? TensorType{in[0].dtype, permute(in[0].shape, in[1])}

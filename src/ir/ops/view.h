@@ -15,6 +15,11 @@ struct StridedView {
   std::int64_t offset = 0;
 
   static StridedView whole(const Shape& shape) { return {shape, row_major_strides(shape)}; }
+
+  /// Fails unless it reaches some elements of a static tensor, and nothing else.
+  void expect_inside(const TensorType& type) const;
+
+  bool operator==(const StridedView&) const = default;
 };
 
 /// `view` needs static shapes and the data of every operand but the first. It fails on bounds out of range.
@@ -109,7 +114,17 @@ struct MoveBlocks {
   StridedView view(Operands in) const;
 };
 
-using ViewPrimitives =
-    PrimitiveList<Transpose, Slice, StridedSlice, SplitPart, Crop, BroadcastTo, Tile, Reverse, MoveBlocks>;
+/// Any chain of the others and of reshapes, for static shapes and constant bounds. Only passes make one.
+struct ComposedView {
+  static constexpr std::string_view kName = "composed_view";
+  StridedView walk;
+  Shape shape;  ///< Of the result.
+
+  Types infer(Operands in) const;
+  StridedView view(Operands /*in*/) const { return walk; }
+};
+
+using ViewPrimitives = PrimitiveList<Transpose, Slice, StridedSlice, SplitPart, Crop, BroadcastTo, Tile, Reverse,
+                                     MoveBlocks, ComposedView>;
 
 }  // namespace litho::ir

@@ -64,6 +64,7 @@ inline Microkernels::FloatUnary unary_f32(ir::Unary::Function function) {
     case Rsqrt: return unary_loop<[](F32 x, float) { return 1 / sqrt(x); }>;
     case Sqrt: return unary_loop<[](F32 x, float) { return sqrt(x); }>;
     case Square: return unary_loop<[](F32 x, float) { return x * x; }>;
+    case Swish: return unary_loop<[](F32 x, float alpha) { return x * logistic(x * alpha); }>;
     case Tanh: return unary_loop<[](F32 x, float) { return tanh(x); }>;
     default: return nullptr;
   }
