@@ -12,6 +12,7 @@ namespace litho::importer {
 struct Settings {
   Rounding rounding = Rounding::LiteRT;
   ir::Evaluator evaluate = nullptr;
+  std::span<const int> keep_tensors;  ///< Tensors of the entry point, to be further outputs after its own.
 };
 
 /// A subgraph for the given shapes of its inputs. An operator that Litho lacks becomes a stand-in.

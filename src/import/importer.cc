@@ -95,6 +95,11 @@ std::vector<ValueId> Scope::call(std::span<const ValueId> arguments) {
   for (const int tensor : subgraph().outputs) {
     outputs.push_back(read(tensor));
   }
+  if (const bool is_entry_point = importer_.open_subgraphs_.size() == 1; is_entry_point) {
+    for (const int tensor : importer_.settings_.keep_tensors) {
+      outputs.push_back(read(tensor));
+    }
+  }
   return outputs;
 }
 

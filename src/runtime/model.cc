@@ -10,15 +10,15 @@
 namespace litho {
 
 std::shared_ptr<const ir::Graph> Model::Impl::graph(int subgraph, const std::vector<Dims>& input_shapes,
-                                                    Rounding rounding) {
+                                                    Rounding rounding, const std::vector<int>& keep_tensors) {
   const std::lock_guard lock(mutex_);
   std::erase_if(graphs_, [](const auto& entry) { return entry.second.expired(); });
-  std::weak_ptr<const ir::Graph>& entry = graphs_[{subgraph, input_shapes, rounding}];
+  std::weak_ptr<const ir::Graph>& entry = graphs_[{subgraph, input_shapes, rounding, keep_tensors}];
   if (std::shared_ptr<const ir::Graph> shared = entry.lock()) {
     return shared;
   }
   auto graph = std::make_shared<ir::Graph>(
-      importer::import_graph(file, subgraph, input_shapes, {rounding, reference::evaluate_pure}));
+      importer::import_graph(file, subgraph, input_shapes, {rounding, reference::evaluate_pure, keep_tensors}));
   passes::optimize(*graph);
   entry = graph;
   return graph;

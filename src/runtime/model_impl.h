@@ -20,8 +20,9 @@ struct Model::Impl {
   Impl(std::string model_name, tflite::Model read) : name(std::move(model_name)), file(std::move(read)) {}
 
   /// A subgraph, imported and optimised for the shapes of its inputs. Sessions that ask for the same one
-  /// share it, with its folded constants.
-  std::shared_ptr<const ir::Graph> graph(int subgraph, const std::vector<Dims>& input_shapes, Rounding rounding);
+  /// share it, with its folded constants. The tensors to keep follow its outputs.
+  std::shared_ptr<const ir::Graph> graph(int subgraph, const std::vector<Dims>& input_shapes, Rounding rounding,
+                                         const std::vector<int>& keep_tensors = {});
 
   const std::string name;  ///< What messages call it.
   const tflite::Model file;
@@ -29,7 +30,7 @@ struct Model::Impl {
 
  private:
   std::mutex mutex_;
-  std::map<std::tuple<int, std::vector<Dims>, Rounding>, std::weak_ptr<const ir::Graph>> graphs_;
+  std::map<std::tuple<int, std::vector<Dims>, Rounding, std::vector<int>>, std::weak_ptr<const ir::Graph>> graphs_;
 };
 
 /// How the rest of the runtime reaches inside a `Model`.

@@ -65,6 +65,30 @@ struct Session::Impl {
     }
   }
 
+  void expect_tensor(int index) const {
+    require(index >= 0 && index < std::ssize(subgraph.tensors), "{}: there is no tensor {}: it has {}", model.name,
+            index, subgraph.tensors.size());
+  }
+
+  /// Must come before anything is built.
+  void keep(std::vector<int> tensors) {
+    std::ranges::for_each(tensors, [&](int index) { expect_tensor(index); });
+    std::ranges::sort(tensors);
+    tensors.erase(std::ranges::unique(tensors).begin(), tensors.end());
+    kept = std::move(tensors);
+  }
+
+  /// The program's result at `position`, which stands for the tensor at `index`.
+  ConstTensorView result(std::size_t position, int index) {
+    const ir::Tensor& found = prepared().output(static_cast<int>(position));
+    const bool readable = found.is_static() && found.has_data();
+    // A file may leave an inner tensor without a type, which then reads as float32.
+    const DType stated = subgraph.tensors[index].dtype;
+    return {tflite::unpacked(stated) == found.dtype ? stated : found.dtype,
+            to_dims(found.shape),
+            {found.data, readable ? found.bytes() : 0}};
+  }
+
   /// Calls `work`, with the model's name put before any error.
   template <typename Work>
   void guarded(const Work& work) const {
@@ -114,7 +138,7 @@ struct Session::Impl {
       return programs.front();
     }
     guarded([&] {
-      std::shared_ptr<const ir::Graph> graph = model.graph(subgraph_index, shapes, family->rounding);
+      std::shared_ptr<const ir::Graph> graph = model.graph(subgraph_index, shapes, family->rounding, kept);
       require_supported(model.file, *graph, family->environment.backends);
       programs.emplace_front(std::move(graph), family->environment);
     });
@@ -134,12 +158,15 @@ struct Session::Impl {
   int subgraph_index;
   const SubgraphInfo& subgraph;
   std::vector<Input> inputs;
+  std::vector<int> kept;  ///< In rising order.
   bool all_allocated = false;
   std::list<Program> programs;  ///< The one last used is first.
 };
 
 Session::Session(const Model& model, const SessionOptions& options)
-    : impl_(std::make_unique<Impl>(std::make_shared<Impl::Family>(model, options), options.signature)) {}
+    : impl_(std::make_unique<Impl>(std::make_shared<Impl::Family>(model, options), options.signature)) {
+  impl_->keep(options.keep_tensors);
+}
 
 Session::Session(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
 Session::Session(Session&&) noexcept = default;
@@ -147,7 +174,11 @@ Session& Session::operator=(Session&&) noexcept = default;
 Session::~Session() = default;
 
 Session Session::sibling(std::string_view signature) {
-  return Session(std::make_unique<Impl>(impl_->family, signature));
+  auto impl = std::make_unique<Impl>(impl_->family, signature);
+  if (impl->subgraph_index == impl_->subgraph_index) {
+    impl->kept = impl_->kept;
+  }
+  return Session(std::move(impl));
 }
 
 const SubgraphInfo& Session::subgraph() const { return impl_->subgraph; }
@@ -192,10 +223,19 @@ void Session::run(const std::function<bool()>& cancelled) { impl_->run({cancelle
 ConstTensorView Session::output(std::size_t position) {
   const std::size_t count = impl_->subgraph.outputs.size();
   require(position < count, "{}: there is no output {}: it has {}", impl_->model.name, position, count);
-  const ir::Tensor& output = impl_->prepared().output(static_cast<int>(position));
-  const bool readable = output.is_static() && output.has_data();
-  const DType stated = subgraph().tensors[subgraph().outputs[position]].dtype;
-  return {stated, to_dims(output.shape), {output.data, readable ? output.bytes() : 0}};
+  return impl_->result(position, subgraph().outputs[position]);
+}
+
+ConstTensorView Session::tensor(int index) {
+  impl_->expect_tensor(index);
+  const std::vector<int>& outputs = subgraph().outputs;
+  if (const auto output = std::ranges::find(outputs, index); output != outputs.end()) {
+    return impl_->result(output - outputs.begin(), index);
+  }
+  const auto kept = std::ranges::find(impl_->kept, index);
+  require(kept != impl_->kept.end(), "{}: {} is not kept: add {} to the session's keep_tensors", impl_->model.name,
+          tflite::describe_tensor(subgraph(), index), index);
+  return impl_->result(outputs.size() + (kept - impl_->kept.begin()), index);
 }
 
 void Session::reset_state() { impl_->family->environment.resources.state.reset(); }
