@@ -9,7 +9,8 @@ if(NOT nanobind_FOUND)
 endif()
 
 set(package ${CMAKE_CURRENT_BINARY_DIR}/litho)
-nanobind_add_module(litho_python STABLE_ABI NB_SUPPRESS_WARNINGS native.cc)
+file(GLOB bindings CONFIGURE_DEPENDS *.cc)
+nanobind_add_module(litho_python STABLE_ABI NB_SUPPRESS_WARNINGS ${bindings})
 get_target_property(nanobind_library litho_python LINK_LIBRARIES)
 list(FILTER nanobind_library INCLUDE REGEX "^nanobind")
 target_compile_options(${nanobind_library} PRIVATE -w)  # Its sources are not ours to fix.

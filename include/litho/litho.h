@@ -2,6 +2,7 @@
 #pragma once
 
 #include "litho/backend.h"
+#include "litho/builder.h"
 #include "litho/error.h"
 #include "litho/model.h"
 #include "litho/operator.h"

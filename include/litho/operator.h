@@ -29,6 +29,7 @@ struct Operator {
   OperatorOptions options;  ///< For a custom operator, what `custom_options` holds if it is a FlexBuffer map.
   bool is_custom = false;
   std::span<const std::byte> custom_options;
+  std::vector<TensorInfo> intermediates;  ///< They carry the scales of the gates of a quantised LSTM.
 };
 
 /// One of a model's operators. Its spans last as long as the model. Throws `Error` on an index out of range.

@@ -1,6 +1,5 @@
 """The interface of `ai_edge_litert.interpreter`, on Litho."""
 
-import os
 from collections.abc import Sequence
 from typing import Literal
 
@@ -8,24 +7,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from litho import _native
+from litho._model import Content, Model, Path, load_model
 from litho._subgraph import Subgraph
 from litho._tensors import Array, Details, text
 
-_Path = str | bytes | os.PathLike[str] | os.PathLike[bytes]
-_Content = bytes | bytearray | memoryview
 _INT32_MAX = 2**31 - 1
 
 
-def _open_model(path: _Path | None, content: _Content | None) -> _native.Model:
+def _open_model(path: Path | None, content: Content | Model | None) -> _native.Model:
     if path and content:
         raise ValueError("give `model_path` or `model_content`, not both")
     if path:
-        if b"\0" in os.fsencode(path):
-            raise ValueError("`model_path` holds a null byte: the bytes of a file go in `model_content`")
-        return _native.Model.load(os.fsencode(path))
+        return load_model(path)
     if content is None:
         raise ValueError("give `model_path` or `model_content`")
-    return _native.Model.from_bytes(content)
+    return content._native if isinstance(content, Model) else _native.Model.from_bytes(content)
 
 
 def _tensors_by_name(ports: list[_native.Port]) -> dict[str, int]:
@@ -68,8 +64,8 @@ class Interpreter:
 
     def __init__(
         self,
-        model_path: _Path | None = None,
-        model_content: _Content | None = None,
+        model_path: Path | None = None,
+        model_content: Content | Model | None = None,
         experimental_delegates: Sequence[object] | None = None,
         num_threads: int | None = None,
         *,
@@ -80,7 +76,7 @@ class Interpreter:
 
         Args:
             model_path: The file to map.
-            model_content: The bytes of a file, in place of `model_path`. They are copied.
+            model_content: The bytes of a file, which are copied, or a `Model`, in place of `model_path`.
             experimental_delegates: Must be empty: `backends` takes the place of delegates.
             num_threads: How many threads a run uses, counting the caller's. The default is 1.
             backends: In order of preference: an operator goes to the first that accepts it.

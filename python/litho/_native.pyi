@@ -1,6 +1,9 @@
 import enum
 
+from litho._operator import Operator
+
 version: str
+dtype_names: list[str]
 
 class UnsupportedError(RuntimeError): ...
 
@@ -12,10 +15,13 @@ class TensorInfo:
     scales: list[float]
     zero_points: list[int]
     quantized_axis: int
+    is_constant: bool
+    is_variable: bool
     def read(self) -> bytearray: ...
 
 class SubgraphInfo:
     tensors: list[TensorInfo]
+    operator_count: int
     inputs: list[int]
     outputs: list[int]
 
@@ -36,6 +42,8 @@ class Model:
     def load(path: bytes, /) -> Model: ...
     @staticmethod
     def from_bytes(data: object, /) -> Model: ...
+    def content(self) -> bytes: ...
+    def operator_at(self, subgraph: int, index: int, /) -> Operator: ...
 
 class Rounding(enum.Enum):
     litert = 0

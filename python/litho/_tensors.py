@@ -102,3 +102,15 @@ def encode_strings(array: Array) -> list[bytes]:
         if not isinstance(item, bytes):
             raise ValueError(f"a string tensor takes bytes or str, not {type(item).__name__}")
     return items
+
+
+def encode_constant(dtype: str, array: Array) -> bytes:
+    """The bytes of a constant in a file."""
+    if dtype == "string":
+        strings = encode_strings(array)
+        offsets = itertools.accumulate(map(len, strings), initial=4 * (len(strings) + 2))
+        return np.array([len(strings), *offsets], "<i4").tobytes() + b"".join(strings)
+    if bits := PACKED_BITS.get(dtype):
+        planes = np.unpackbits(array.reshape(-1, 1).view(np.uint8), axis=1, count=bits, bitorder="little")
+        return np.packbits(planes, bitorder="little").tobytes()
+    return array.tobytes()

@@ -63,9 +63,13 @@ SharedBytes read_stored(const TensorInfo& tensor, const TensorDetails& details, 
 
 }  // namespace
 
+std::int64_t stored_bytes(DType dtype, std::int64_t count) {
+  const int bits = stored_bits(dtype);
+  return bits < 8 ? ceil_div(count * bits, 8) : count * (bits / 8);
+}
+
 void expect_stored_count(const TensorInfo& tensor, std::int64_t count) {
-  const int bits = stored_bits(tensor.dtype);
-  const std::int64_t needed = bits < 8 ? ceil_div(count * bits, 8) : count * (bits / 8);
+  const std::int64_t needed = stored_bytes(tensor.dtype, count);
   require(std::ssize(tensor.data) == needed, "its buffer has {} bytes, but {}{} takes {}", tensor.data.size(),
           tensor.dtype, Shape(tensor.shape), needed);
 }

@@ -16,6 +16,9 @@ constexpr DType unpacked(DType dtype) {
   }
 }
 
+/// The bytes that `count` numbers take in a file.
+std::int64_t stored_bytes(DType dtype, std::int64_t count);
+
 /// Fails unless a constant has the bytes that `count` of its elements take in a file.
 void expect_stored_count(const TensorInfo& tensor, std::int64_t count);
 

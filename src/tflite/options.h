@@ -19,6 +19,7 @@ class Options {
 
   void set(std::string name, Value value) { entries_.emplace_back(std::move(name), std::move(value)); }
 
+  const std::vector<std::pair<std::string, Value>>& entries() const { return entries_; }
   bool has(std::string_view name) const { return find(name) != nullptr; }
   std::int64_t integer(std::string_view name) const {
     const double real = get<double>(name);

@@ -1,12 +1,11 @@
 #include "tflite/read_options.h"
 
 #include <flatbuffers/reflection.h>
-#include <schema_bfbs_generated.h>
 #include <schema_generated.h>
 
-#include "base/buffer.h"
 #include "base/error.h"
 #include "tflite/flatbuffer.h"
+#include "tflite/option_tables.h"
 
 namespace litho::tflite {
 namespace {
@@ -14,13 +13,6 @@ namespace {
 using flatbuffers::GetFieldI;
 using flatbuffers::GetFieldV;
 using flatbuffers::Table;
-
-const reflection::Schema& binary_schema() {
-  // The generated array has no alignment of its own.
-  static const Buffer kAligned =
-      Buffer::copy_of(std::as_bytes(std::span(schema::ModelBinarySchema::data(), schema::ModelBinarySchema::size())));
-  return *reflection::GetSchema(kAligned.data());
-}
 
 Options::Value read_vector(const Table& table, const reflection::Field& field) {
   switch (field.type()->element()) {

@@ -1,0 +1,18 @@
+/// Between options as a file has them and as people write them.
+#pragma once
+
+#include "litho/operator.h"
+#include "tflite/option_tables.h"
+#include "tflite/options.h"
+
+namespace litho::tflite {
+
+/// Every option of an operator, as its parser would read it. A member of an enumeration is its name, unless the file
+/// has a number that is no member's.
+OperatorOptions named_options(const OperatorInfo& op, const Options& options);
+
+/// The other way. One that is left out follows from the operator's tensors if it can, or else has its usual value.
+/// Throws `Error` for an unknown operator, option or member, and for a value that the file cannot hold.
+Options numbered_options(const Operator& op);
+
+}  // namespace litho::tflite
