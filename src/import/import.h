@@ -1,6 +1,7 @@
 /// From file operators to primitives.
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "ir/builder.h"
@@ -9,10 +10,15 @@
 
 namespace litho::importer {
 
+class Extensions;
+
 struct Settings {
   Rounding rounding = Rounding::LiteRT;
   ir::Evaluator evaluate = nullptr;
   std::span<const int> keep_tensors;  ///< Tensors of the entry point, to be further outputs after its own.
+  Extensions* extensions = nullptr;   ///< Offered each operator before the table is.
+  /// If the file is the expansion of an operator of another, that operator. It is the origin of every node.
+  std::optional<ir::Origin> expanded;
 };
 
 /// A subgraph for the given shapes of its inputs. An operator that Litho lacks becomes a stand-in.

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "import/constants.h"
+#include "import/extensions.h"
 #include "import/op_reader.h"
 #include "import/table.h"
 #include "tflite/elements.h"
@@ -85,10 +86,10 @@ std::vector<ValueId> Scope::call(std::span<const ValueId> arguments) {
   for (std::size_t position = 0; position < arguments.size(); ++position) {
     const int tensor = subgraph().inputs[position];
     values_[tensor] = arguments[position];
-    builder_.name(arguments[position], {index_, tensor});
+    name(arguments[position], tensor);
   }
   for (int op = 0; op < std::ssize(subgraph().operators); ++op) {
-    builder_.set_origin({index_, op});
+    builder_.set_origin(importer_.settings().expanded.value_or(ir::Origin{index_, op}));
     import_operator(op);
   }
   std::vector<ValueId> outputs;
@@ -107,7 +108,10 @@ void Scope::import_operator(int op) {
   try {
     try {
       OpReader reader(*this, op);
-      find_parser(subgraph().operators[op])(reader, builder_);
+      Extensions* const extensions = importer_.settings().extensions;
+      if (extensions == nullptr || !extensions->take(reader, op)) {
+        find_parser(subgraph().operators[op])(reader, builder_);
+      }
       reader.expect_all_outputs_set();
     } catch (const UnsupportedError& refusal) {
       if (importer_.first_refusal_.empty()) {
@@ -143,6 +147,12 @@ void Scope::leave_stand_in(int op, ir::StandIn stand_in) {
   }
 }
 
+void Scope::name(ValueId value, int tensor) {
+  if (!importer_.settings().expanded) {
+    builder_.name(value, {index_, tensor});
+  }
+}
+
 std::string Scope::state_key(int tensor) const { return fmt::format("tensor {} of subgraph {}", tensor, index_); }
 
 ValueId Scope::read(int tensor) {
@@ -156,14 +166,14 @@ ValueId Scope::read(int tensor) {
     if (subgraph().tensors[tensor].is_variable) {
       value = builder_.add(ir::ReadState{state_key(tensor)}, {value});
     }
-    builder_.name(value, {index_, tensor});
+    name(value, tensor);
     values_[tensor] = value;
   }
   return values_[tensor];
 }
 
 void Scope::write(int tensor, ValueId value) {
-  builder_.name(value, {index_, tensor});
+  name(value, tensor);
   values_[tensor] = value;
   if (subgraph().tensors[tensor].is_variable) {
     builder_.add_multiple(ir::WriteState{state_key(tensor)}, {value});

@@ -15,6 +15,7 @@ class Importer {
       : file_(file), settings_(settings), variables_(variables) {}
 
   const tflite::Model& file() const { return file_; }
+  const Settings& settings() const { return settings_; }
   Rounding rounding() const { return settings_.rounding; }
   Variables& variables() const { return variables_; }
 
@@ -58,6 +59,7 @@ class Scope {
 
  private:
   void import_operator(int op);
+  void name(ir::ValueId value, int tensor);
   void leave_stand_in(int op, ir::StandIn stand_in);
   std::string state_key(int tensor) const;
 

@@ -9,21 +9,24 @@
 #include <vector>
 
 #include "ir/graph.h"
+#include "litho/backend.h"
 #include "plan/resources.h"
 
 namespace litho::plan {
 
 /// A node with the types of its operands. Among them, only constants have data.
 struct Site {
-  Site(const ir::Graph& graph, const ir::Node& of)
-      : node(&of),
-        inputs(graph.tensors_of(of.inputs)),
-        outputs(graph.tensors_of(of.outputs)),
-        is_static(graph.is_static(of)) {}
+  Site(const ir::Graph& within, const ir::Node& of)
+      : graph(&within),
+        node(&of),
+        inputs(within.tensors_of(of.inputs)),
+        outputs(within.tensors_of(of.outputs)),
+        is_static(within.is_static(of)) {}
 
   ir::Operands in() const { return ir::Operands(inputs); }
   ir::Operands out() const { return ir::Operands(outputs); }
 
+  const ir::Graph* graph;
   const ir::Node* node;
   std::vector<const ir::Tensor*> inputs;
   std::vector<const ir::Tensor*> outputs;
@@ -85,17 +88,18 @@ class Backend {
  public:
   virtual ~Backend() = default;
 
-  virtual std::string_view name() const = 0;
+  virtual const BackendInfo& info() const = 0;
+  std::string_view name() const { return info().name; }
 
   /// Whether and how it would run a node that needs a kernel, tail included. This is the only statement of
   /// what a backend supports, and it is cheap.
   virtual Lowering lower(const Site& site) const = 0;
 
   /// Does the costly work, such as packing weights, for consecutive nodes that it has accepted.
-  /// Unless it is overridden, each becomes a step of its own.
+  /// Unless it is overridden, each becomes a step of its own. A node that it fails to build goes to the next backend.
   virtual std::vector<Step> build(std::span<const PlannedNode> partition, Resources& resources) const;
 };
 
-using Backends = std::vector<const Backend*>;
+using Backends = std::vector<std::shared_ptr<const Backend>>;
 
 }  // namespace litho::plan

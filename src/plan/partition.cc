@@ -19,12 +19,12 @@ Choice choose(const Site& site, const Backends& backends) {
     return {nullptr, Plan{}};
   }
   std::string reasons;
-  for (const Backend* backend : backends) {
+  for (const auto& backend : backends) {
     Lowering lowering = backend->lower(site);
     if (const auto* refusal = std::get_if<Refusal>(&lowering)) {
       reasons += fmt::format("{}{}: {}", reasons.empty() ? "" : "; ", backend->name(), refusal->reason);
     } else {
-      return {backend, std::move(lowering)};
+      return {backend.get(), std::move(lowering)};
     }
   }
   return {nullptr, Refusal{reasons}};

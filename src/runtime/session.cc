@@ -21,7 +21,7 @@ plan::Backends find_backends(const std::vector<std::string>& names) {
   require(!names.empty(), "the list of backends is empty");
   plan::Backends backends;
   for (const std::string& name : names) {
-    backends.push_back(&find_backend(name));
+    backends.push_back(find_backend(name));
   }
   return backends;
 }

@@ -65,9 +65,24 @@ class RebuildingKernel final : public plan::Kernel {
   bool is_stale_ = true;
 };
 
+BackendInfo describe() {
+  BackendInfo info = {.name = "cpu",
+                      .description = "Vectorised, threaded kernels for this processor",
+                      .capabilities = {.runtime_weights = true, .dynamic_shapes = true, .imported_memory = true}};
+  try {
+    info.description += fmt::format(" ({})", microkernels().name);
+  } catch (const Error& error) {
+    info.unavailable = error.what();
+  }
+  return info;
+}
+
 class CpuBackend final : public plan::Backend {
  public:
-  std::string_view name() const override { return "cpu"; }
+  const BackendInfo& info() const override {
+    static const BackendInfo kInfo = describe();
+    return kInfo;
+  }
 
   plan::Lowering lower(const plan::Site& site) const override {
     if (site.is_static) {

@@ -33,7 +33,8 @@ namespace {
 /// what `infer` checked. A primitive that needs a kernel and has no overload does not compile.
 void evaluate_any(const ir::Op& op, Operands in, Operands out, plan::State* state) {
   op.visit([&]<typename Primitive>(const Primitive& primitive) {
-    if constexpr (!ir::NeedsKernel<Primitive> || std::is_same_v<Primitive, ir::StandIn>) {
+    if constexpr (!ir::NeedsKernel<Primitive> || std::is_same_v<Primitive, ir::StandIn> ||
+                  std::is_same_v<Primitive, ir::Foreign>) {
       LITHO_UNREACHABLE();
     } else if constexpr (ir::role_of<Primitive>() == ir::Role::Effect) {
       evaluate(primitive, in, out, *state);
@@ -92,7 +93,13 @@ class KernelWithTail final : public plan::Kernel {
 
 class ReferenceBackend final : public plan::Backend {
  public:
-  std::string_view name() const override { return "reference"; }
+  const BackendInfo& info() const override {
+    static const BackendInfo kInfo = {
+        .name = "reference",
+        .description = "Plain loops that define every operator",
+        .capabilities = {.runtime_weights = true, .dynamic_shapes = true, .imported_memory = true}};
+    return kInfo;
+  }
 
   plan::Lowering lower(const plan::Site& site) const override {
     const std::string kernel(site.node->op.name());

@@ -1,5 +1,6 @@
 #include "ir/ops/control.h"
 
+#include "ir/foreign.h"
 #include "ir/graph.h"
 
 namespace litho::ir {
@@ -41,5 +42,9 @@ Types Case::infer(Operands in) const {
   }
   return types;
 }
+
+Types Foreign::infer(Operands in) const { return op->infer(in); }
+
+std::int64_t Foreign::macs(Operands /*in*/, Operands /*out*/) const { return op->macs(); }
 
 }  // namespace litho::ir

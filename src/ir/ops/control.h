@@ -1,4 +1,4 @@
-/// Primitives that run subgraphs, or stand for what cannot be run.
+/// Primitives that run subgraphs, or stand for what Litho cannot run itself.
 #pragma once
 
 #include <memory>
@@ -9,6 +9,7 @@
 
 namespace litho::ir {
 
+class ForeignOp;
 struct Graph;
 using Subgraphs = std::vector<std::shared_ptr<Graph>>;
 
@@ -48,6 +49,16 @@ struct StandIn {
   Types infer(Operands /*in*/) const { return outputs; }
 };
 
-using ControlPrimitives = PrimitiveList<While, Case, StandIn>;
+/// A file operator that code from outside Litho computes. That code may keep state, so it is never folded or dropped.
+struct Foreign {
+  static constexpr std::string_view kName = "foreign";
+  static constexpr Role kRole = Role::Effect;
+  std::shared_ptr<const ForeignOp> op;
+
+  Types infer(Operands in) const;
+  std::int64_t macs(Operands in, Operands out) const;
+};
+
+using ControlPrimitives = PrimitiveList<While, Case, StandIn, Foreign>;
 
 }  // namespace litho::ir
