@@ -14,4 +14,5 @@ NB_MODULE(_native, module) {
   module.attr("version") = litho::version();
   litho::bind_model(module);
   litho::bind_session(module);
+  litho::bind_check(module);
 }

@@ -1,5 +1,6 @@
 litho_find_package(fmt 9)
 litho_find_package(FlatBuffers CONFIG)
+litho_find_package(tomlplusplus 3.3)
 find_package(Threads REQUIRED)
 find_library(LITHO_FARMHASH farmhash)
 if(NOT LITHO_FARMHASH)
@@ -14,9 +15,20 @@ add_custom_command(
           -o ${generated} ${schema}
   DEPENDS ${schema} tflite/options.fbs)
 
+# The built-in profiles, as the rows of a table of names and texts.
+file(GLOB profiles CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/targets/*.toml)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${profiles})
+set(profile_rows "")
+foreach(profile IN LISTS profiles)
+  cmake_path(GET profile STEM LAST_ONLY name)
+  file(READ ${profile} text)
+  string(APPEND profile_rows "{\"${name}\", R\"toml(${text})toml\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT ${generated}/builtin_profiles.inc CONTENT "@profile_rows@" @ONLY)
+
 # The unit tests link these objects, to reach what the shared library hides.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
-list(FILTER sources EXCLUDE REGEX "/backends/cpu/micro/")
+list(FILTER sources EXCLUDE REGEX "/backends/cpu/micro/|/targets/document.cc")
 add_library(litho_core OBJECT ${sources} ${generated}/schema_generated.h)
 target_include_directories(litho_core PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(litho_core SYSTEM PRIVATE ${generated})
@@ -27,6 +39,13 @@ target_precompile_headers(litho_core PRIVATE <algorithm> <array> <bitset> <cmath
 # Otherwise FlexBuffers, to parse text that we never give it, needs a static library that cannot go into a shared one.
 set_source_files_properties(tflite/flexbuffer.cc PROPERTIES COMPILE_DEFINITIONS FLATBUFFERS_LOCALE_INDEPENDENT=0)
 set_source_files_properties(runtime/version.cc PROPERTIES COMPILE_DEFINITIONS LITHO_VERSION="${PROJECT_VERSION}")
+
+# The one file that uses toml++, apart, so that its flags reach no other.
+add_library(litho_toml OBJECT targets/document.cc)
+target_include_directories(litho_toml PRIVATE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(litho_toml PRIVATE fmt::fmt tomlplusplus::tomlplusplus)
+target_sources(litho_core INTERFACE $<TARGET_OBJECTS:litho_toml>)
+target_link_libraries(litho_core INTERFACE $<LINK_ONLY:tomlplusplus::tomlplusplus>)
 
 # The microkernels, once for each instruction set: its name, the bytes of its vectors, and its flags.
 function(litho_add_instruction_set name vector_bytes)

@@ -1,10 +1,25 @@
 """Litho runs LiteRT (.tflite) models, with the same bits everywhere."""
 
 from litho import _native
+from litho._check import Finding, Report, Support, SupportRow, Target, check, targets
 from litho._interpreter import Interpreter, SignatureRunner
 from litho._model import Model
 from litho._native import UnsupportedError
 from litho._operator import Operator, Tensor
 
-__all__ = ["Interpreter", "Model", "Operator", "SignatureRunner", "Tensor", "UnsupportedError"]
+__all__ = [
+    "Finding",
+    "Interpreter",
+    "Model",
+    "Operator",
+    "Report",
+    "SignatureRunner",
+    "Support",
+    "SupportRow",
+    "Target",
+    "Tensor",
+    "UnsupportedError",
+    "check",
+    "targets",
+]
 __version__ = _native.version

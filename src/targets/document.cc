@@ -1,0 +1,135 @@
+#include "targets/document.h"
+
+#include <toml++/toml.h>
+
+#include <algorithm>
+
+#include "base/suggest.h"
+#include "targets/wording.h"
+
+namespace litho::targets {
+
+struct EntryReader {
+  /// Dotted keys nest without limit.
+  static constexpr int kMaxDepth = 8;
+
+  static Entry read(const toml::node& node, std::string_view key, int depth) {
+    Entry entry;
+    entry.key_ = key;
+    entry.line_ = node.source().begin.line;
+    if (depth > kMaxDepth) {
+      entry.reject("is nested too deep");
+    }
+    if (const auto* integer = node.as_integer()) {
+      entry.kind_ = Entry::Kind::Integer;
+      entry.integer_ = integer->get();
+    } else if (const auto* text = node.as_string()) {
+      entry.kind_ = Entry::Kind::Text;
+      entry.text_ = text->get();
+    } else if (const toml::array* array = node.as_array()) {
+      entry.kind_ = Entry::Kind::Array;
+      for (const toml::node& element : *array) {
+        entry.children_.push_back(read(element, key, depth + 1));
+      }
+    } else if (const toml::table* table = node.as_table()) {
+      entry.kind_ = Entry::Kind::Table;
+      for (const auto& [name, member] : *table) {
+        entry.children_.push_back(read(member, name.str(), depth + 1));
+      }
+      std::ranges::stable_sort(entry.children_, {}, &Entry::line_);
+    }
+    return entry;
+  }
+};
+
+Entry Entry::parse(std::string_view text) {
+  require(!text.starts_with("\xFF\xFE") && !text.starts_with("\xFE\xFF"), "it is in UTF-16: save it as UTF-8");
+  try {
+    return EntryReader::read(toml::parse(text), "", 0);
+  } catch (const toml::parse_error& error) {
+    fail("line {}: this is not valid TOML: {}", error.source().begin.line, printable(error.description()));
+  }
+}
+
+std::int64_t Entry::integer() const {
+  if (kind_ != Kind::Integer) {
+    reject("must be a whole number");
+  }
+  return integer_;
+}
+
+std::string Entry::text() const {
+  if (kind_ != Kind::Text) {
+    reject("must be a string");
+  }
+  std::string line;
+  bool is_after_space = false;
+  for (const char c : text_) {
+    if (std::string_view(" \t\r\n").find(c) != std::string_view::npos) {
+      is_after_space = !line.empty();
+      continue;
+    }
+    const auto byte = static_cast<unsigned char>(c);
+    if (byte < 0x20 || byte == 0x7F || (byte < 0xA0 && line.ends_with('\xC2'))) {
+      reject("has a control character");
+    }
+    line += std::exchange(is_after_space, false) ? std::string{' ', c} : std::string{c};
+  }
+  return line;
+}
+
+std::vector<const Entry*> Entry::elements() const {
+  if (kind_ != Kind::Array) {
+    return {this};
+  }
+  std::vector<const Entry*> result;
+  for (const Entry& child : children_) {
+    result.push_back(&child);
+  }
+  return result;
+}
+
+const std::vector<Entry>& Entry::members() const {
+  if (kind_ != Kind::Table) {
+    reject("must be a table");
+  }
+  return children_;
+}
+
+const Entry* Entry::find(std::string_view key) const {
+  const auto found = std::ranges::find(members(), key, &Entry::key_);
+  return found != children_.end() ? &*found : nullptr;
+}
+
+std::vector<const Entry*> Entry::elements_of(std::string_view key) const {
+  const Entry* member = find(key);
+  if (member != nullptr && member->elements().empty()) {
+    member->reject("is empty: fill it, or leave it out");
+  }
+  return member != nullptr ? member->elements() : std::vector<const Entry*>();
+}
+
+std::string Entry::text_or(std::string_view key, std::string fallback) const {
+  const Entry* member = find(key);
+  return member != nullptr ? member->text() : std::move(fallback);
+}
+
+void Entry::expect_keys(std::initializer_list<std::string_view> known) const {
+  for (const Entry& member : members()) {
+    if (std::ranges::count(known, member.key_) == 0) {
+      member.reject("is not a key here" + did_you_mean(member.key_, known));
+    }
+  }
+}
+
+void Entry::reject(std::string_view problem) const { fail("line {}: {} {}", line_, quote(key_), problem); }
+
+void Entry::blame(FunctionRef<void()> action) const {
+  try {
+    action();
+  } catch (const Error&) {
+    rethrow_within(fmt::format("line {}: in {}", line_, quote(key_)));
+  }
+}
+
+}  // namespace litho::targets

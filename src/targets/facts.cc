@@ -1,0 +1,68 @@
+#include "targets/facts.h"
+
+#include <algorithm>
+
+#include "tflite/named_options.h"
+
+namespace litho::targets {
+namespace {
+
+/// Whether equal inputs always give equal outputs, as far as the name tells.
+bool is_pure(const OperatorInfo& op) {
+  const std::string& name = op.name;
+  return !op.is_custom && !op.inputs.empty() && !name.starts_with("RANDOM_") && name != "MULTINOMIAL" &&
+         name != "IF" && name != "WHILE";
+}
+
+std::vector<TensorUses> find_uses(const SubgraphInfo& subgraph) {
+  std::vector<TensorUses> uses(subgraph.tensors.size());
+  for (std::size_t tensor = 0; tensor < uses.size(); ++tensor) {
+    uses[tensor].is_foldable = subgraph.tensors[tensor].is_constant;
+  }
+  for (const int tensor : subgraph.inputs) {
+    uses[tensor].is_graph_input = true;
+  }
+  for (const int tensor : subgraph.outputs) {
+    uses[tensor].is_graph_output = true;
+  }
+  for (int index = 0; index < std::ssize(subgraph.operators); ++index) {
+    const OperatorInfo& op = subgraph.operators[index];
+    bool is_foldable = is_pure(op);
+    for (const int tensor : op.inputs) {
+      if (tensor >= 0) {
+        ++uses[tensor].readers;
+        is_foldable &= uses[tensor].is_foldable;
+      }
+    }
+    for (const int tensor : op.outputs) {
+      if (tensor >= 0) {
+        uses[tensor].producer = index;
+        uses[tensor].is_foldable = is_foldable;
+      }
+    }
+  }
+  return uses;
+}
+
+}  // namespace
+
+ModelFacts::ModelFacts(const tflite::Model& model) : file(model) {
+  for (const SubgraphInfo& subgraph : model.subgraphs) {
+    uses.push_back(find_uses(subgraph));
+    operator_count += std::ssize(subgraph.operators);
+  }
+}
+
+const OperatorOptions& OperatorFacts::options() const {
+  if (!options_) {
+    options_ = tflite::named_options(info(), details().options);
+  }
+  return *options_;
+}
+
+const TensorInfo* OperatorFacts::operand(const std::vector<int>& tensors, std::size_t position) const {
+  const bool is_present = position < tensors.size() && tensors[position] >= 0;
+  return is_present ? &model_.file.subgraphs[subgraph_].tensors[tensors[position]] : nullptr;
+}
+
+}  // namespace litho::targets
