@@ -1,0 +1,211 @@
+#include "runtime/backend_target.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "backends/reference/backend.h"
+#include "import/import.h"
+#include "import/missing.h"
+#include "import/table.h"
+#include "passes/passes.h"
+#include "plan/partition.h"
+#include "runtime/typical_uses.h"
+#include "targets/totals.h"
+#include "targets/wording.h"
+#include "tflite/option_tables.h"
+#include "tflite/single_operator.h"
+
+namespace litho {
+namespace {
+
+constexpr std::string_view kInvalid = "invalid";
+constexpr std::string_view kKernel = "kernel";
+
+/// Leaves large tensors of floats zero. They are weights, on whose values no shape and no choice of kernel depends.
+void evaluate_all_but_weights(const ir::Op& op, ir::Operands in, ir::Operands out) {
+  constexpr std::int64_t kFewestWeights = 1024;
+  if (out.size() != 1 || out[0].dtype != DType::Float32 || out[0].elements() < kFewestWeights) {
+    reference::evaluate_pure(op, in, out);
+  }
+}
+
+/// What a session with this backend alone would run, at the shapes stored in the file.
+ir::Graph import_entry_point(const SharedBackend& /*backend*/, const tflite::Model& file, int subgraph) {
+  std::vector<Dims> shapes;
+  for (const int tensor : file.subgraphs[subgraph].inputs) {
+    shapes.push_back(file.subgraphs[subgraph].tensors[tensor].shape);
+  }
+  ir::Graph graph = importer::import_graph(file, subgraph, shapes, {.evaluate = evaluate_all_but_weights});
+  passes::optimize(graph);
+  return graph;
+}
+
+void add_subgraphs_met(const ir::Graph& graph, std::set<int>& met) {
+  for (const ir::Value& value : graph.values) {
+    met.insert(value.origin.subgraph);
+  }
+  for (const ir::Node& node : graph.nodes) {
+    for (const ir::Origin& origin : node.origins) {
+      met.insert(origin.subgraph);
+    }
+    for (const auto& subgraph : node.op.subgraphs()) {
+      add_subgraphs_met(*subgraph, met);
+    }
+  }
+}
+
+Finding to_finding(const plan::RefusedNode& refused, const OperatorInfo& op, std::string_view backend) {
+  const std::string kind = tflite::describe_kind(op);
+  const std::string& reason = refused.reason;
+  if (refused.is_secondary) {
+    return {Verdict::Unknown, std::string(kInvalid), "it does not suit what the file says of an earlier, refused operator",
+            reason};
+  }
+  if (const std::string prefix = fmt::format("{}: ", backend); reason.starts_with(prefix)) {
+    return {Verdict::No, std::string(kKernel), reason.substr(prefix.size()), kind, "",
+            fmt::format("with the backends {},reference the model runs, and this operator falls back to reference",
+                        backend)};
+  }
+  // The importer explains an operator that it lacks as "why; what to do".
+  const std::size_t remedy = reason == importer::explain_missing(op) ? reason.find("; ") : std::string::npos;
+  return {Verdict::No, "operator", reason.substr(0, remedy), kind, "",
+          remedy != std::string::npos ? reason.substr(remedy + 2) : ""};
+}
+
+Finding invalid_model(const SubgraphInfo& entry_point, const Error& error) {
+  const bool is_resizable = std::ranges::any_of(entry_point.inputs, [&](int tensor) {
+    return std::ranges::count(entry_point.tensors[tensor].shape_signature, kUnknown) != 0;
+  });
+  return {is_resizable ? Verdict::Unknown : Verdict::No, std::string(kInvalid),
+          "it is not valid at the shapes that it states", error.what(), "",
+          is_resizable ? "it may run once its inputs are resized" : ""};
+}
+
+void add_finding(Support& support, Finding finding) {
+  const auto is_same = [&](const Finding& other) { return other.reason == finding.reason; };
+  if (std::ranges::none_of(support.findings, is_same)) {
+    support.findings.push_back(std::move(finding));
+    support.verdict = targets::worst_of(support.findings);
+  }
+}
+
+/// The input of a query that could be an axis or a bound, and came without its values.
+std::optional<std::size_t> find_blank_parameter(const Operator& op) {
+  const auto found = std::ranges::find_if(op.inputs, [](const std::optional<TensorInfo>& input) {
+    return input && input->is_constant && input->data.empty() && std::ranges::count(input->shape, 0) == 0 &&
+           input->quantization.scales.empty() && (input->dtype == DType::Int32 || input->dtype == DType::Int64);
+  });
+  return found != op.inputs.end() ? std::optional<std::size_t>(found - op.inputs.begin()) : std::nullopt;
+}
+
+/// The answer for the first use that is valid and that the importer takes, if there is one.
+std::optional<Support> try_uses(const SharedBackend& backend, const importer::Row& row, DType dtype) {
+  for (const Operator& use : typical_uses(row.name, row.is_custom, dtype)) {
+    Support support = check_operator(backend, use);
+    if (std::ranges::all_of(support.findings, [](const Finding& finding) { return finding.rule == kKernel; })) {
+      return support;
+    }
+  }
+  return std::nullopt;
+}
+
+SupportRow table_row(const SharedBackend& backend, const importer::Row& row) {
+  SupportRow result = {.operators = {std::string(row.name)}};
+  std::map<std::string, std::vector<std::string>> refused_types;
+  for (const DType dtype : kTypicalTypes) {
+    if (const std::optional<Support> support = try_uses(backend, row, dtype)) {
+      (support->findings.empty() ? result.types : refused_types[support->findings[0].reason])
+          .emplace_back(dtype_name(dtype));
+    }
+  }
+  for (const auto& [reason, types] : refused_types) {
+    result.restrictions.push_back(fmt::format("not {}: {}", targets::word_list(types, "or"), reason));
+  }
+  if (result.types.empty() && !refused_types.empty()) {
+    result.verdict = Verdict::No;
+  } else if (result.types.empty()) {
+    // The reference backend has a kernel for whatever can be imported.
+    result.verdict = backend.get() == &reference::backend() ? Verdict::Yes : Verdict::Unknown;
+    result.notes.emplace_back("it has no typical use to try: check a model, or ask about one operator");
+  }
+  return result;
+}
+
+}  // namespace
+
+Report check_model(const SharedBackend& backend, const tflite::Model& file) {
+  std::set<int> entry_points = {0};
+  for (const Signature& signature : file.signatures) {
+    entry_points.insert(signature.subgraph);
+  }
+  Report report;
+  std::set<int> met = entry_points;
+  std::map<std::pair<int, int>, Support> answers;
+  for (const int subgraph : entry_points) {
+    try {
+      const ir::Graph graph = import_entry_point(backend, file, subgraph);
+      add_subgraphs_met(graph, met);
+      for (const plan::RefusedNode& refused : plan::find_refused(graph, {backend})) {
+        const auto [within, index] = refused.origin;
+        add_finding(answers[{within, index}], to_finding(refused, file.subgraphs[within].operators[index], backend->name()));
+      }
+    } catch (const Error& error) {
+      report.findings.push_back(invalid_model(file.subgraphs[subgraph], error));
+      for (int index = 0; index < std::ssize(file.subgraphs[subgraph].operators); ++index) {
+        add_finding(answers[{subgraph, index}],
+                    {Verdict::Unknown, std::string(kInvalid), "the backend was not asked, as the model is not valid"});
+      }
+    }
+  }
+  met.erase(ir::Origin().subgraph);
+  for (const int subgraph : met) {
+    for (int index = 0; index < std::ssize(file.subgraphs[subgraph].operators); ++index) {
+      report.operators.push_back({std::move(answers[{subgraph, index}]), subgraph, index});
+    }
+  }
+  return report;
+}
+
+Support check_operator(const SharedBackend& backend, const Operator& op) {
+  const tflite::Model model = tflite::single_operator_model(op);
+  Support support;
+  if (std::ranges::any_of(tflite::option_specs(op.name, op.is_custom), &tflite::OptionSpec::holds_subgraphs)) {
+    add_finding(support, {Verdict::Unknown, "subgraphs", "it depends on the subgraphs that the operator runs", op.name,
+                          "", "check a whole model"});
+    return support;
+  }
+  Report report = check_model(backend, model);
+  support.findings = std::move(report.findings.empty() ? report.operators[0].findings : report.findings);
+  if (const std::optional<std::size_t> blank = find_blank_parameter(op)) {
+    support.notes.push_back(fmt::format("input {} has no data, and was taken to be zeros", *blank));
+    for (Finding& finding : support.findings) {
+      if (finding.rule == kInvalid || finding.rule == kKernel) {
+        finding.verdict = Verdict::Unknown;
+        finding.hint = fmt::format("give the data of input {}", *blank);
+      }
+    }
+  }
+  support.verdict = targets::worst_of(support.findings);
+  return support;
+}
+
+std::vector<SupportRow> support_table(const SharedBackend& backend) {
+  std::vector<SupportRow> table;
+  for (const importer::Row& row : importer::operator_table()) {
+    table.push_back(table_row(backend, row));
+  }
+  return table;
+}
+
+std::vector<std::string> general_restrictions(const SharedBackend& backend) {
+  std::vector<std::string> lines = {
+      "each row is for a typical use of its operator, in the usual types; other shapes, options and types may differ"};
+  if (!backend->info().unavailable.empty()) {
+    lines.push_back("it is not available on this machine: " + backend->info().unavailable);
+  }
+  return lines;
+}
+
+}  // namespace litho
