@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "import/compose.h"
+#include "import/quantized.h"
 #include "import/table.h"
 
 namespace litho::importer {
@@ -68,6 +69,29 @@ void batch_to_space(OpReader& op, Builder& b) {
   op.set_output(b.add(ir::Crop{}, {spread, margins(op, b)}));
 }
 
+/// Deals out the indices along an axis: the first of each group, then the second of each, and so on.
+void channel_shuffle(OpReader& op, Builder& b) {
+  require(op.options().has("axis"), "its option axis is missing");
+  const ValueId x = op.input(0);
+  const int axis = normalize_axis(op.options().integer("axis"), b[x].rank());
+  const std::int64_t groups = op.options().integer("num_groups");
+  const std::int64_t size = b[x].shape[axis];
+  require(groups > 0 && groups <= kMaxDimension, "num_groups is {}, and must be from 1 to {}", groups, kMaxDimension);
+  require(size == kUnknown || size % groups == 0, "axis {} has {} channels, which do not make {} equal groups", axis,
+          size, groups);
+  const ValueId shape = shape_of(b, x);
+  const ValueId count = reshaped(b, b.scalar(static_cast<std::int32_t>(groups)), {1});
+  const ValueId each = b.add(ir::Binary{ir::Binary::FloorDiv}, {sublist(b, shape, axis, axis + 1), count});
+  const ValueId split = b.add(ir::Concat{}, {sublist(b, shape, 0, axis), count, each, sublist(b, shape, axis + 1)});
+  PerAxis order = PerAxis::filled(b[x].rank() + 1, 0);
+  std::iota(order.begin(), order.end(), 0);
+  std::swap(order[axis], order[axis + 1]);
+  const ValueId dealt = b.add(ir::Transpose{}, {b.add(ir::Reshape{}, {x, split}), b.integers(order)});
+  const ValueId result = b.add(ir::Reshape{}, {dealt, shape});
+  const bool rescales = op.is_quantized(0) && op.input_info(0).quantization != op.output_info().quantization;
+  op.set_output(rescales ? add_requantize(b, result, op.input_affine(0), op.output_affine()) : result);
+}
+
 }  // namespace
 
 Family rearrange_operators() {
@@ -75,6 +99,7 @@ Family rearrange_operators() {
       {"BATCH_TO_SPACE_ND", batch_to_space},
       {"BITCAST", bitcast},
       {"BROADCAST_TO", broadcast_to},
+      {.name = "CHANNEL_SHUFFLE", .parse = channel_shuffle, .is_custom = true},
       {"DEPTH_TO_SPACE", move_depth<true>},
       {"DILATE", as_primitive<ir::Dilate>},
       {"REVERSE_SEQUENCE", reverse_sequence},
