@@ -17,8 +17,6 @@ std::span<const std::byte> to_span(nb::handle object) {
   return std::as_bytes(std::span(bytes.c_str(), bytes.size()));
 }
 
-std::string to_name(nb::handle text) { return to_string(nb::cast<nb::bytes>(python_side("encode")(text))); }
-
 std::vector<TensorInfo> to_tensors(nb::handle tensors) {
   std::vector<TensorInfo> result;
   for (const nb::handle tensor : tensors) {
@@ -48,6 +46,8 @@ OptionValue to_option(nb::handle value) {
 }
 
 }  // namespace
+
+std::string to_name(nb::handle text) { return to_string(nb::cast<nb::bytes>(python_side("encode")(text))); }
 
 DType to_dtype(nb::handle name) {
   return static_cast<DType>(nb::cast<int>(python_side("DTYPES").attr("index")(name)));

@@ -20,6 +20,8 @@ namespace nb = nanobind;
 inline nb::bytes to_bytes(std::string_view text) { return nb::bytes(text.data(), text.size()); }
 inline std::string to_string(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
 
+/// From a `str`, which may hold escaped bytes.
+std::string to_name(nb::handle text);
 /// From the name of an element type.
 DType to_dtype(nb::handle name);
 /// From the `scale`, `zero_point` and `axis` of a `litho.Tensor`.

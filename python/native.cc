@@ -13,6 +13,7 @@ NB_MODULE(_native, module) {
   const nb::exception<litho::UnsupportedError> unsupported(module, "UnsupportedError", PyExc_RuntimeError);
   module.attr("version") = litho::version();
   litho::bind_model(module);
+  litho::bind_builder(module);
   litho::bind_session(module);
   litho::bind_check(module);
 }

@@ -1,6 +1,7 @@
 """Litho runs LiteRT (.tflite) models, with the same bits everywhere."""
 
 from litho import _native
+from litho._builder import GraphBuilder, Value
 from litho._check import Finding, Report, Support, SupportRow, Target, check, targets
 from litho._interpreter import Interpreter, SignatureRunner
 from litho._model import Model
@@ -9,6 +10,7 @@ from litho._operator import Operator, Tensor
 
 __all__ = [
     "Finding",
+    "GraphBuilder",
     "Interpreter",
     "Model",
     "Operator",
@@ -19,6 +21,7 @@ __all__ = [
     "Target",
     "Tensor",
     "UnsupportedError",
+    "Value",
     "check",
     "targets",
 ]

@@ -48,6 +48,8 @@ def _usual_dtype(data: ArrayLike) -> str:
     dtype = np.asarray(data).dtype
     if isinstance(data, np.ndarray | np.generic):
         return dtype_name(dtype)
+    if np.size(data) == 0:  # Such as the shape of a scalar.
+        return "int32"
     return {"i": "int32", "f": "float32", "c": "complex64"}.get(dtype.kind) or dtype_name(dtype)
 
 
@@ -273,5 +275,11 @@ def operator_from_native(
 ) -> Operator:
     named = {text(key): _text_if_valid(value) for key, value in options.items()}
     return Operator(
-        text(name), inputs, outputs, named, is_custom=is_custom, custom_options=custom_options, intermediates=intermediates
+        text(name),
+        inputs,
+        outputs,
+        named,
+        is_custom=is_custom,
+        custom_options=custom_options,
+        intermediates=intermediates,
     )

@@ -11,6 +11,8 @@
 
 namespace litho::tflite {
 
+inline constexpr std::uint32_t kSchemaVersion = 3;
+
 inline std::string to_string(const flatbuffers::String* text) { return text != nullptr ? text->str() : ""; }
 
 inline std::span<const std::byte> to_bytes(const flatbuffers::Vector<std::uint8_t>* vector) {

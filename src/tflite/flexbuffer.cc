@@ -5,6 +5,8 @@
 #include <cstring>
 #include <optional>
 
+#include "base/error.h"
+
 namespace litho::tflite {
 namespace {
 
@@ -54,6 +56,19 @@ std::size_t length_of(const flexbuffers::Reference& item) {
   return item.AsBlob().size() + item.AsTypedVector().size() + item.AsVector().size();
 }
 
+void write_value(flexbuffers::Builder& out, std::int64_t value) { out.Int(value); }
+void write_value(flexbuffers::Builder& out, double value) { out.Double(value); }
+void write_value(flexbuffers::Builder& out, const std::string& value) { out.String(value); }
+
+template <typename T>
+void write_value(flexbuffers::Builder& out, const std::vector<T>& values) {
+  out.TypedVector([&] {
+    for (const T value : values) {
+      write_value(out, value);
+    }
+  });
+}
+
 }  // namespace
 
 Options read_flexbuffer(std::span<const std::byte> bytes) {
@@ -83,6 +98,19 @@ Options read_flexbuffer(std::span<const std::byte> bytes) {
     }
   }
   return options;
+}
+
+Buffer write_flexbuffer(const Options& options) {
+  flexbuffers::Builder out;
+  out.Map([&] {
+    for (const auto& [name, value] : options.entries()) {
+      require(name.find('\0') == std::string::npos, "the name of the option {} holds a null byte", quote(name));
+      out.Key(name);
+      std::visit([&](const auto& held) { write_value(out, held); }, value);
+    }
+  });
+  out.Finish();
+  return Buffer::copy_of(std::as_bytes(std::span(out.GetBuffer())));
 }
 
 }  // namespace litho::tflite

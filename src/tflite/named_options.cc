@@ -74,8 +74,9 @@ OptionValue to_stored(const OptionSpec& spec, const OptionValue& value) {
   LITHO_UNREACHABLE();
 }
 
-/// The options that only repeat what the tensors say.
-std::optional<std::int64_t> implied_value(std::string_view name, const Operator& op) {
+}  // namespace
+
+std::optional<std::int64_t> implied_option(std::string_view name, const Operator& op) {
   const auto input = [&](std::size_t at) { return at < op.inputs.size() && op.inputs[at] ? &*op.inputs[at] : nullptr; };
   const auto type_of = [](const TensorInfo& tensor) { return static_cast<std::int64_t>(tensor.dtype); };
   const auto channels = [&](std::size_t at) {
@@ -97,8 +98,6 @@ std::optional<std::int64_t> implied_value(std::string_view name, const Operator&
       name == "out_data_type" || name == "output_type" || name == "out_type" || name == "idx_out_type";
   return is_result_type && !op.outputs.empty() ? std::optional(type_of(op.outputs.back())) : std::nullopt;
 }
-
-}  // namespace
 
 OperatorOptions named_options(const OperatorInfo& op, const Options& options) {
   if (op.is_custom) {
@@ -132,7 +131,7 @@ Options numbered_options(const Operator& op) {
   }
   for (const OptionSpec& spec : option_specs(op.name)) {
     if (!options.has(spec.name)) {
-      const std::optional<std::int64_t> implied = implied_value(spec.name, op);
+      const std::optional<std::int64_t> implied = implied_option(spec.name, op);
       options.set(std::string(spec.name), to_stored(spec, implied ? *implied : spec.fallback));
     }
   }

@@ -7,6 +7,9 @@
 
 namespace litho::tflite {
 
+/// The value of an option that only repeats what the operator's tensors say, such as "values_count".
+std::optional<std::int64_t> implied_option(std::string_view name, const Operator& op);
+
 /// Every option of an operator, as its parser would read it. A member of an enumeration is its name, unless the file
 /// has a number that is no member's.
 OperatorOptions named_options(const OperatorInfo& op, const Options& options);

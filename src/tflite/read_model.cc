@@ -19,8 +19,6 @@
 namespace litho::tflite {
 namespace {
 
-constexpr std::uint32_t kSchemaVersion = 3;
-
 const schema::Model& verify(std::span<const std::byte> file) {
   require_tflite_signature(file);
   // The verifier aborts on more than 2 GiB. What a file holds past that is reached by offsets, checked below.

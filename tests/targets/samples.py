@@ -31,6 +31,10 @@ def sample(name, dtype="float32", shape=PICTURE, **options) -> Operator:
     return operator
 
 
+def names() -> list[str]:
+    return sorted(_RECIPES)
+
+
 def altered(operator, *, inputs=(), outputs=(), **fields) -> Operator:
     """Sets fields of the inputs and outputs at these positions."""
     for tensor in [operator.inputs[i] for i in inputs] + [operator.outputs[i] for i in outputs]:
