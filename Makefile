@@ -9,6 +9,8 @@ BIN := .venv/bin
 PYTEST := $(BIN)/pytest -q -n $(JOBS)
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 PACKAGES := $(shell grep -v '^\#' packages.txt)
+# The browser in which the page of `litho check --html` is tested. Building needs none.
+deps missing-test-deps: PACKAGES += chromium
 CXX_FILES = $(wildcard $(shell git ls-files --cached --others --exclude-standard '*.cc' '*.h'))
 OPERATOR_DOCS := $(BIN)/python tests/operator_docs.py build/release/tests/litho_operator_table
 SEEDS := $(CURDIR)/build/seeds
@@ -24,7 +26,7 @@ SANITIZED := PYTHONPATH=build/sanitizers/python ASAN_OPTIONS=detect_leaks=0:allo
 # A mutant may rightly ask for gigabytes, which would take too long to fill.
 SMALL_HEAP := max_allocation_size_mb=128
 
-.PHONY: demo test test-full docs conform lint format install venv deps missing-deps clean
+.PHONY: demo test test-full docs conform lint format install venv deps missing-deps missing-test-deps clean
 .NOTPARALLEL:
 
 # Less optimisation builds sooner. The microkernels keep their own.
@@ -33,7 +35,7 @@ demo: missing-deps
 	cmake --build build/demo --target litho_cli
 	build/demo/bin/litho run examples/digits/digits.tflite examples/digits/digit.png --labels examples/digits/labels.txt
 
-test: install
+test: missing-test-deps install
 	ctest --preset release
 	$(OPERATOR_DOCS) --check
 	$(PYTEST)
@@ -93,10 +95,10 @@ deps:
 	$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends $(PACKAGES)
 
 # Where there is no dpkg, CMake names what is missing.
-missing-deps:
+missing-deps missing-test-deps:
 	@if command -v dpkg-query >/dev/null && \
 	  dpkg-query --show --showformat='$${db:Status-Status}\n' $(PACKAGES) 2>&1 | grep -qvx installed; then \
-	  $(MAKE) deps; \
+	  $(MAKE) deps PACKAGES="$(PACKAGES)"; \
 	fi
 
 clean:

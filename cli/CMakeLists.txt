@@ -18,13 +18,18 @@ add_custom_command(
   DEPENDS formats/metadata.fbs
   VERBATIM)
 
+include(page/embed.cmake)
+
 add_executable(litho_cli
+  answer.cc
   arguments.cc
   array.cc
   classes.cc
   commands/bench.cc
+  commands/check.cc
   commands/inspect.cc
   commands/run.cc
+  commands/targets.cc
   entry_point.cc
   formats/file.cc
   formats/labels.cc
@@ -44,6 +49,7 @@ add_executable(litho_cli
   inputs/seeded.cc
   json.cc
   main.cc
+  page/page.cc
   terminal.cc
   metadata_generated.h)
 set_target_properties(litho_cli PROPERTIES OUTPUT_NAME litho RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
@@ -52,7 +58,7 @@ target_include_directories(litho_cli SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(litho_cli PRIVATE
   litho::litho CLI11::CLI11 flatbuffers::flatbuffers fmt::fmt Iconv::Iconv nlohmann_json::nlohmann_json PkgConfig::media)
 
-# Only the loops over elements are optimised. The rest takes no time to run, and would take much longer to build.
+# Only the loops over elements and findings are optimised. The rest takes no time to run, and would take much longer to build.
 target_compile_options(litho_cli PRIVATE -O0)
-set_source_files_properties(array.cc formats/picture.cc inputs/fit_picture.cc inputs/resize.cc
+set_source_files_properties(answer.cc array.cc formats/picture.cc inputs/fit_picture.cc inputs/resize.cc
                             PROPERTIES COMPILE_OPTIONS -O1)

@@ -18,6 +18,9 @@ constexpr const char* kMainFooter = R"(Examples:
   litho inspect model.tflite
   litho run model.tflite photo.jpg --labels labels.txt
   litho bench model.tflite --threads 2 --profile
+  litho check model.tflite --target tflite-micro
+  litho targets ethos-u55
+  litho backends
 
 Exit status: 0 done, 1 the model is not supported, 2 bad usage or bad input.
 `litho COMMAND --help` lists a command's flags.)";
@@ -36,6 +39,22 @@ constexpr const char* kBenchFooter = R"(Examples:
   litho bench model.tflite --threads 4
   litho bench model.tflite photo.jpg --profile
   litho bench model.tflite --shape image=8x224x224x3 --runs 100 --json)";
+
+constexpr const char* kCheckFooter = R"(Examples:
+  litho check model.tflite
+  litho check model.tflite --html report.html
+  litho check model.tflite --target tflite-micro --target my-npu.toml --json
+
+Exit status: 1 if a named target says no or unknown, 2 for bad usage or bad input, and otherwise 0.)";
+
+constexpr const char* kTargetsFooter = R"(Examples:
+  litho targets
+  litho targets ethos-u55
+  litho targets my-npu.toml --json)";
+
+constexpr const char* kBackendsFooter = R"(Examples:
+  litho backends
+  litho backends --json)";
 
 std::vector<std::string> split_at_commas(const std::string& text) {
   std::vector<std::string> parts;
@@ -89,8 +108,12 @@ class Flags {
   }
 
   template <typename Target>
-  void text(const std::string& name, const std::string& placeholder, Target& target, const std::string& help) {
-    value(name, placeholder, [&target](const std::string& given) { target = given; }, help);
+  CLI::Option* text(const std::string& name, const std::string& placeholder, Target& target, const std::string& help) {
+    return value(name, placeholder, [&target](const std::string& given) { target = given; }, help);
+  }
+
+  void repeated(const std::string& name, const std::string& placeholder, std::vector<std::string>& target, const std::string& help) {
+    value(name, placeholder, [&target](const std::string& given) { target.push_back(given); }, help + "; may be repeated")->take_all();
   }
 
   template <typename Target>
@@ -120,12 +143,17 @@ class Flags {
   std::string heading_;
 };
 
+void add_model_path(CLI::App& command, std::string& path) {
+  Flags(command, "Options").text("MODEL", "", path, "A .tflite file")->required();
+}
+
+void add_json_flag(CLI::App& command, bool& json) {
+  Flags(command, "Options").toggle("--json", json, "Print the result as JSON");
+}
+
 void add_model_flags(CLI::App& command, ModelOptions& options) {
-  Flags(command, "Options")
-      .value(
-          "MODEL", "", [&options](const std::string& path) { options.path = path; }, "A .tflite file")
-      ->required();
-  Flags(command, "Options").toggle("--json", options.json, "Print the result as JSON");
+  add_model_path(command, options.path);
+  add_json_flag(command, options.json);
 
   SessionOptions& session = options.session;
   Flags flags(command, "Engine");
@@ -134,11 +162,7 @@ void add_model_flags(CLI::App& command, ModelOptions& options) {
       fmt::format("In order of preference (default: {})", join(session.backends, ",")));
   flags.integer("--threads", session.threads, 0, "0 is one for each core (default: 1)");
   flags.text("--signature", "NAME", session.signature, "The entry point (default: the main subgraph)");
-  flags
-      .value(
-          "--shape", "NAME=2x224x224x3", [&options](const std::string& shape) { options.shapes.push_back(shape); },
-          "Resize an input; may be repeated")
-      ->take_all();
+  flags.repeated("--shape", "NAME=2x224x224x3", options.shapes, "Resize an input");
   flags.choice<Rounding>("--rounding", session.rounding, {"litert", "micro"},
                          "Whose quantised results to equal (default: litert)");
 }
@@ -162,6 +186,32 @@ void add_input_flags(CLI::App& command, InputOptions& options) {
                     "For a picture of other proportions (default: stretch)");
   flags.integer("--sample-rate", options.sample_rate, 1, "The rate that the model takes, in Hz");
   command.get_option("--raw-pixels")->excludes(command.get_option("--mean"))->excludes(command.get_option("--std"));
+}
+
+CLI::App& add_check(CLI::App& app, CheckOptions& options) {
+  CLI::App& command = *app.add_subcommand("check", "Say where a model will run, and if not, which operator and why");
+  command.footer(kCheckFooter);
+  add_model_path(command, options.path);
+  Flags flags(command, "Options");
+  flags.repeated("--target", "NAME|FILE.toml", options.targets, "Give every reason for this target's verdict");
+  flags.text("--html", "FILE", options.html, "Also write the report as a page, with the graph");
+  add_json_flag(command, options.json);
+  return command;
+}
+
+CLI::App& add_targets(CLI::App& app, TargetsOptions& options) {
+  CLI::App& command = *app.add_subcommand("targets", "List the targets of `check`, or show what one supports");
+  command.footer(kTargetsFooter);
+  Flags(command, "Options").text("TARGET", "", options.target, "A target's name, or a profile's .toml file");
+  add_json_flag(command, options.json);
+  return command;
+}
+
+CLI::App& add_backends(CLI::App& app, BackendsOptions& options) {
+  CLI::App& command = *app.add_subcommand("backends", "List Litho's backends, and what each can do on this machine");
+  command.footer(kBackendsFooter);
+  add_json_flag(command, options.json);
+  return command;
 }
 
 CLI::App& add_inspect(CLI::App& app, InspectOptions& options) {
@@ -204,7 +254,7 @@ CLI::App& add_bench(CLI::App& app, BenchOptions& options) {
 }  // namespace
 
 std::optional<Command> parse_arguments(int argc, const char* const* argv) {
-  CLI::App app("Litho inspects, runs and times LiteRT (.tflite) models.", "litho");
+  CLI::App app("Litho inspects, checks, runs and times LiteRT (.tflite) models.", "litho");
   app.set_version_flag("--version", fmt::format("litho {}", version()));
   app.require_subcommand(0, 1);
   app.footer(kMainFooter);
@@ -214,10 +264,16 @@ std::optional<Command> parse_arguments(int argc, const char* const* argv) {
   InspectOptions inspect;
   RunOptions run;
   BenchOptions bench;
+  CheckOptions check;
+  TargetsOptions targets;
+  BackendsOptions backends;
   std::optional<Command> command;
   add_inspect(app, inspect).callback([&] { command = inspect; });
   add_run(app, run).callback([&] { command = run; });
   add_bench(app, bench).callback([&] { command = bench; });
+  add_check(app, check).callback([&] { command = check; });
+  add_targets(app, targets).callback([&] { command = targets; });
+  add_backends(app, backends).callback([&] { command = backends; });
 
   try {
     app.parse(argc, argv);

@@ -1,11 +1,14 @@
 // The only file that includes nlohmann/json, which is slow to compile.
 #include "json.h"
 
+#include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "commands/bench.h"
+#include "commands/check.h"
 #include "commands/inspect.h"
 #include "commands/run.h"
+#include "litho/version.h"
 #include "terminal.h"
 
 namespace litho::cli {
@@ -15,10 +18,12 @@ using Json = nlohmann::ordered_json;
 
 constexpr double kMillisecondsPerSecond = 1e3;
 
-void print(const Json& json) {
-  // As ASCII, so that no name can steer a terminal. Bytes that are not UTF-8 become U+FFFD.
-  fmt::print("{}\n", json.dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace));
+/// As ASCII, so that no name can steer a terminal. Bytes that are not UTF-8 become U+FFFD.
+std::string to_text(const Json& json) {
+  return json.dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
 }
+
+void print(const Json& json) { fmt::print("{}\n", to_text(json)); }
 
 template <typename Items, typename Function>
 Json list_of(const Items& items, const Function& describe) {
@@ -146,6 +151,139 @@ Json profile_row_json(const ProfileRow& row) {
           {"gmacs_per_second", row.gmacs_per_second()}};
 }
 
+Json target_json(const Target& target) {
+  return {{"name", target.name()},
+          {"description", or_null(target.description())},
+          {"product_version", or_null(target.product_version())},
+          {"source", or_null(target.source())}};
+}
+
+Json support_row_json(const SupportRow& row) {
+  return {{"name", or_null(row.name)}, {"operators", row.operators}, {"verdict", verdict_name(row.verdict)},
+          {"becomes", row.becomes},    {"types", row.types},         {"restrictions", row.restrictions},
+          {"notes", row.notes}};
+}
+
+Json backend_json(const BackendInfo& backend) {
+  const Capabilities& can = backend.capabilities;
+  return {{"name", backend.name},
+          {"description", or_null(backend.description)},
+          {"unavailable", or_null(backend.unavailable)},
+          {"capabilities",
+           {{"runtime_weights", can.runtime_weights},
+            {"fp16", can.fp16},
+            {"dynamic_shapes", can.dynamic_shapes},
+            {"imported_memory", can.imported_memory}}}};
+}
+
+Json finding_json(const Finding& finding) {
+  return {{"verdict", verdict_name(finding.verdict)},
+          {"rule", finding.rule},
+          {"reason", finding.reason},
+          {"found", or_null(finding.found)},
+          {"limit", or_null(finding.limit)},
+          {"hint", or_null(finding.hint)}};
+}
+
+Json obstacle_json(const Obstacle& obstacle) {
+  const Finding& finding = obstacle.finding();
+  return {{"verdict", verdict_name(finding.verdict)},
+          {"rule", finding.rule},
+          {"reason", finding.reason},
+          {"hint", or_null(finding.hint)},
+          {"operator_count", obstacle.operators}};
+}
+
+Json answer_json(const CheckReport& check, const Answer& answer) {
+  const Model& model = check.model;
+  const auto entry_json = [&](const Report::Entry& entry) {
+    const std::string* output = output_name(model, entry);
+    return Json{{"subgraph", entry.subgraph},
+                {"index", entry.index},
+                {"name", operator_of(model, entry).name},
+                {"output", output != nullptr ? Json(*output) : Json()},
+                {"verdict", verdict_name(entry.verdict)},
+                {"findings", list_of(entry.findings, finding_json)},
+                {"becomes", entry.becomes},
+                {"notes", entry.notes}};
+  };
+  const Report& report = answer.report;
+  Json json = target_json(answer.target);
+  json.update({{"verdict", verdict_name(report.verdict)},
+               {"operator_count", report.operators.size()},
+               {"supported_operators", answer.supported_operators()},
+               {"macs", report.macs},
+               {"supported_macs", report.supported_macs},
+               {"partitions", report.partitions},
+               {"crossing_bytes", report.crossing_bytes},
+               {"obstacles", list_of(answer.obstacles(), obstacle_json)},
+               {"findings", list_of(report.findings, finding_json)}});
+  json["operators"] = check.is_overview ? Json() : list_of(report.operators, entry_json);
+  return json;
+}
+
+Json page_subgraph_json(const SubgraphInfo& subgraph) {
+  const auto tensor = [](const TensorInfo& item) {
+    return Json{{"name", escape(item.name)},
+                {"type", format_type(item.dtype, item.shape_signature)},
+                {"constant", item.is_constant}};
+  };
+  const auto op = [](const OperatorInfo& item) {
+    return Json{{"name", format_operator(item.name, item.is_custom)},
+                {"inputs", item.inputs},
+                {"outputs", item.outputs},
+                {"macs", item.macs > 0 ? format_count(item.macs) : ""}};
+  };
+  return {{"name", escape(subgraph.name)},
+          {"inputs", subgraph.inputs},
+          {"outputs", subgraph.outputs},
+          {"tensors", list_of(subgraph.tensors, tensor)},
+          {"operators", list_of(subgraph.operators, op)}};
+}
+
+Json page_obstacle_json(const Obstacle& obstacle) {
+  const auto case_json = [](const Obstacle::Case& item) {
+    const auto [entry, finding] = item;
+    return Json::array({entry != nullptr ? entry->subgraph : -1, entry != nullptr ? entry->index : -1, finding->found,
+                        finding->limit});
+  };
+  Json json = obstacle_json(obstacle);
+  json["extent"] = obstacle.extent();
+  json["cases"] = list_of(obstacle.cases, case_json);
+  return json;
+}
+
+Json page_answer_json(const Answer& answer) {
+  // Thousands of operators share a few answers, once their findings have gone to the obstacles.
+  std::vector<const Support*> supports;
+  const auto entry_json = [&](const Report::Entry& entry) {
+    std::size_t same = 0;
+    while (same < supports.size() &&
+           std::tie(entry.verdict, entry.becomes, entry.notes) !=
+               std::tie(supports[same]->verdict, supports[same]->becomes, supports[same]->notes)) {
+      ++same;
+    }
+    if (same == supports.size()) {
+      supports.push_back(&entry);
+    }
+    return Json::array({entry.subgraph, entry.index, same});
+  };
+  const auto support_json = [](const Support* support) {
+    return Json{{"verdict", verdict_name(support->verdict)}, {"becomes", support->becomes}, {"notes", support->notes}};
+  };
+  const Report& report = answer.report;
+  Json json = target_json(answer.target);
+  json.update({{"verdict", verdict_name(report.verdict)},
+               {"operator_share", format_share(answer.supported_operators(), report.operators.size())},
+               {"mac_share", format_share(report.supported_macs, report.macs)},
+               {"partitions", report.partitions},
+               {"crossing", format_bytes(report.crossing_bytes)}});
+  json["obstacles"] = list_of(answer.obstacles(), page_obstacle_json);
+  json["operators"] = list_of(report.operators, entry_json);
+  json["supports"] = list_of(supports, support_json);
+  return json;
+}
+
 }  // namespace
 
 void print_json(const BenchReport& report) {
@@ -171,6 +309,30 @@ void print_json(const BenchReport& report) {
            {"peak_resident_bytes", report.peak_resident_bytes}}},
          {"profile", report.profile ? list_of(*report.profile, profile_row_json) : Json()}});
 }
+
+void print_json(const CheckReport& report) {
+  const auto answer = [&](const Answer& item) { return answer_json(report, item); };
+  print({{"path", report.path}, {"targets", list_of(report.answers, answer)}});
+}
+
+std::string page_json(const CheckReport& report) {
+  return to_text({{"litho", version()},
+                  {"name", escape(std::filesystem::path(report.path).filename().string())},
+                  {"size", format_bytes(report.model.bytes().size())},
+                  {"subgraphs", list_of(report.model.subgraphs(), page_subgraph_json)},
+                  {"targets", list_of(report.answers, page_answer_json)}});
+}
+
+void print_json(const Target& target) {
+  Json json = target_json(target);
+  json["restrictions"] = target.restrictions();
+  json["table"] = list_of(target.table(), support_row_json);
+  print(json);
+}
+
+void print_json(const std::vector<Target>& targets) { print({{"targets", list_of(targets, target_json)}}); }
+
+void print_json(const std::vector<BackendInfo>& backends) { print({{"backends", list_of(backends, backend_json)}}); }
 
 void print_json(const InspectReport& report) {
   const EntryPoint& entry = *report.entry;

@@ -6,8 +6,10 @@
 
 #include "arguments.h"
 #include "commands/bench.h"
+#include "commands/check.h"
 #include "commands/inspect.h"
 #include "commands/run.h"
+#include "commands/targets.h"
 #include "terminal.h"
 
 namespace litho::cli {

@@ -10,7 +10,7 @@
 
 namespace litho::cli {
 
-/// What every command takes.
+/// What every command takes that builds a model.
 struct ModelOptions {
   std::string path;
   SessionOptions session;
@@ -39,6 +39,22 @@ struct InputOptions {
   std::vector<std::string> files;  ///< Each is "PATH" or "NAME=PATH".
   PictureOptions picture;
   std::optional<int> sample_rate;
+};
+
+struct CheckOptions {
+  std::string path;
+  std::vector<std::string> targets;  ///< Names or paths. None asks for an overview of all.
+  std::optional<std::string> html;
+  bool json = false;
+};
+
+struct TargetsOptions {
+  std::optional<std::string> target;
+  bool json = false;
+};
+
+struct BackendsOptions {
+  bool json = false;
 };
 
 struct InspectOptions {

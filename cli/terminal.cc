@@ -48,6 +48,12 @@ void warn(std::string_view message) { print_message(kBoldYellow, "warning:", mes
 void print_error(std::string_view message) { print_message(kBoldRed, "error:", message); }
 void print_heading(std::string_view text) { fmt::print("{}\n", styled(stdout, kBold, text)); }
 
+void print_field(std::string_view label, std::string_view text) {
+  if (!text.empty()) {
+    fmt::print("  {:<7}  {}\n", label, text);
+  }
+}
+
 std::string quote(std::string_view text) { return fmt::format("{:?}", text); }
 
 std::string escape(std::string_view text) {
@@ -96,6 +102,24 @@ std::string format_bytes(std::size_t bytes) {
 std::string format_count(std::int64_t count) {
   constexpr std::array<std::string_view, 5> kUnits = {"", " k", " M", " G", " T"};
   return format_in_units(static_cast<double>(count), 1000, kUnits);
+}
+
+std::string format_share(std::uint64_t part, std::uint64_t whole) {
+  if (whole == 0) {
+    return "-";
+  }
+  if (part == 0 || part == whole) {
+    return part == 0 ? "0%" : "100%";
+  }
+  return fmt::format("{:.1f}%", std::clamp(100 * static_cast<double>(part) / static_cast<double>(whole), 0.1, 99.9));
+}
+
+std::string format_operator(std::string_view name, bool is_custom) {
+  return escape(name) + (is_custom ? " (custom)" : "");
+}
+
+std::string format_operator_index(int subgraph, int index) {
+  return subgraph == 0 ? std::to_string(index) : fmt::format("{}:{}", subgraph, index);
 }
 
 std::string format_seconds(double seconds) {

@@ -21,6 +21,8 @@ void note(std::string_view message);
 void warn(std::string_view message);
 void print_error(std::string_view message);
 void print_heading(std::string_view text);
+/// An indented line with a short label. Prints nothing if `text` is empty.
+void print_field(std::string_view label, std::string_view text);
 
 template <typename... Args>
 [[noreturn]] void fail(fmt::format_string<Args...> format, Args&&... args) {
@@ -55,6 +57,12 @@ std::string format_numbers(std::span<const double> numbers);
 std::string format_bytes(std::size_t bytes);
 /// "301 M".
 std::string format_count(std::int64_t count);
+/// "41.5%", which is "0%" only for none and "100%" only for all; or "-" if `whole` is 0.
+std::string format_share(std::uint64_t part, std::uint64_t whole);
+/// "CONV_2D", or "Name (custom)".
+std::string format_operator(std::string_view name, bool is_custom);
+/// "5", or "2:5" in subgraph 2.
+std::string format_operator_index(int subgraph, int index);
 /// "4.21 ms".
 std::string format_seconds(double seconds);
 

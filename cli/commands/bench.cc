@@ -105,8 +105,7 @@ void print_profile(const std::vector<ProfileRow>& rows) {
   table.add({"", "operator", "time", "share", "GMAC/s", "backend", "kernel"});
   for (const ProfileRow& row : rows) {
     const KernelProfile& kernel = row.kernel;
-    const std::string subgraph = kernel.subgraph != 0 ? fmt::format("{}:", kernel.subgraph) : "";
-    table.add({kernel.operators.empty() ? "" : subgraph + std::to_string(kernel.operators.front()),
+    table.add({kernel.operators.empty() ? "" : format_operator_index(kernel.subgraph, kernel.operators.front()),
                escape(join(row.names, "+")), format_seconds(kernel.seconds),
                fmt::format("{:.1f}%", total > 0 ? 100 * kernel.seconds / total : 0),
                kernel.macs > 0 ? fmt::format("{:.2f}", row.gmacs_per_second()) : "", kernel.backend, kernel.kernel});

@@ -82,10 +82,6 @@ std::string format_indices(const std::vector<int>& indices) {
 
 std::string format_macs(std::int64_t macs) { return macs > 0 ? format_count(macs) : ""; }
 
-std::string format_operator(std::string_view name, bool is_custom) {
-  return escape(name) + (is_custom ? " (custom)" : "");
-}
-
 void print_section(std::string_view title, const Table& table) {
   fmt::print("\n");
   print_heading(title);

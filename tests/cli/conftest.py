@@ -5,7 +5,38 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from harness import Model, model_input
+from harness import Graph, Model, Spec, custom_op, model_input, op, pack
+
+NPU = """
+format = 1
+description = "A small accelerator"
+product_version = "2.1"
+source = "Its manual"
+
+[[operator]]
+builtin = "FULLY_CONNECTED"
+becomes = { NPU = "Dense" }
+types = ["float32", "int8"]
+notes = "The bias is free"
+
+[[operator]]
+builtin = ["ADD", "RELU", "WHILE"]
+
+[[operator]]
+builtin = "TANH"
+verdict = "unknown"
+reason = "the manual is silent"
+
+[rule.narrow]
+operators = "FULLY_CONNECTED"
+require = "inputs[1].shape[0] <= 16"
+reason = "the layer is too wide"
+hint = "split the layer"
+
+[rule.one-graph]
+require = "model.subgraph_count == 1"
+reason = "it has no control flow"
+"""
 
 
 class Command:
@@ -21,6 +52,13 @@ class Command:
     def echo_model(self, shape, dtype="float32", quant=None, *, shape_signature=None, **fields):
         """A model whose output is its input, "x", which shows what the command fed it."""
         self.model(model_input(np.zeros(shape, dtype), quant, name="x", shape_signature=shape_signature), **fields)
+
+    def named_model(self, name):
+        """A model whose one operator, its input, its output and its subgraph are all named by these bytes."""
+        output = custom_op("", model_input([1.0], name=name), out=Spec("float32", name=name))
+        tables = Model(Graph(output, name=name)).tables()
+        tables.operatorCodes[0].customCode = name
+        Path("model.tflite").write_bytes(pack(tables))
 
     def __call__(self, *arguments, status=0):
         result = subprocess.run([self.executable, *arguments], capture_output=True, timeout=60, check=False)
@@ -53,6 +91,22 @@ def cli(litho_command, tmp_path, monkeypatch):
     executable = litho_command.resolve()
     monkeypatch.chdir(tmp_path)
     return Command(executable)
+
+
+@pytest.fixture
+def npu(cli):
+    """Writes npu.toml, and a model.tflite that it takes in part."""
+
+    def dense(x, units, name):
+        weights = np.ones((units, x.shape[1]), np.float32)
+        return op("FULLY_CONNECTED", x, weights, None, out=Spec("float32", shape=(1, units), name=name))
+
+    x = dense(model_input(np.zeros((1, 4), np.float32), name="x"), 8, "first")  # 0: yes, 32 MACs
+    x = dense(dense(x, 20, "wide"), 23, "wider")  # 1 and 2: no, 160 and 460 MACs
+    x = dense(x, 4, "last")  # 3: yes, 92 MACs
+    cli.model(op("TANH", x, out=Spec("float32", shape=(1, 4), name="y")))  # 4: unknown
+
+    Path("npu.toml").write_text(NPU)
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ import pytest
 from harness import Graph, Signature, custom_op, model_input, op
 
 DIGITS = Path(__file__).parents[2] / "examples" / "digits"
-COMMANDS = ["inspect", "run", "bench"]
+COMMANDS = ["inspect", "run", "bench", "check"]
 
 
 def test_the_demo_reads_a_seven(cli):
@@ -23,11 +23,11 @@ def test_version(cli):
     assert re.fullmatch(r"litho \d+\.\d+\.\d+\n", cli("--version"))
 
 
-@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("command", [*COMMANDS, "targets", "backends"])
 def test_help_has_examples_and_the_manual_has_every_flag(cli, command):
-    assert f"  litho {command} " in cli("--help")
+    assert f"  litho {command}" in cli("--help")
     text = cli(command, "--help")
-    assert f"Examples:\n  litho {command} " in text
+    assert f"Examples:\n  litho {command}" in text
     manual = (DIGITS.parents[1] / "docs" / "cli.md").read_text(encoding="utf-8")
     assert [flag for flag in re.findall(r"--[a-z-]+", text) if flag not in manual] == []
 

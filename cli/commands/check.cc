@@ -1,0 +1,133 @@
+#include "commands/check.h"
+
+#include <algorithm>
+
+#include "formats/file.h"
+#include "json.h"
+#include "page/page.h"
+#include "terminal.h"
+
+namespace litho::cli {
+namespace {
+
+void check_page_path(const std::string& page, const std::string& model) {
+  if (is_same_file(page, model)) {
+    fail("--html {} would overwrite the model", quote(page));
+  }
+  // As `--html *.tflite` would, or a profile that a named one extends.
+  if (const std::string extension = extension_of(page); extension == ".tflite" || extension == ".toml") {
+    fail("--html {} names a model or a profile; give the page a name such as report.html", quote(page));
+  }
+}
+
+std::vector<Target> find_targets(const std::vector<std::string>& names) {
+  std::vector<Target> targets;
+  for (const std::string& name : names) {
+    targets.push_back(Target::find(name));
+  }
+  return names.empty() ? Target::all() : targets;
+}
+
+std::string format_main_obstacle(const Answer& answer) {
+  const std::vector<Obstacle> obstacles = answer.obstacles();
+  if (obstacles.empty()) {
+    return "";
+  }
+  const Obstacle& main = obstacles.front();
+  const std::string others = obstacles.size() > 1 ? fmt::format(", and {} more", obstacles.size() - 1) : "";
+  return fmt::format("{} ({}){}", main.finding().reason, main.extent(), others);
+}
+
+void print_overview(const CheckReport& report) {
+  print_heading(escape(report.path));
+  Table table("<<>><");
+  table.add({"target", "verdict", "operators", "MACs", "main obstacle"});
+  for (const Answer& answer : report.answers) {
+    const Report& result = answer.report;
+    table.add({escape(answer.target.name()), verdict_name(result.verdict),
+               format_share(answer.supported_operators(), result.operators.size()),
+               format_share(result.supported_macs, result.macs), format_main_obstacle(answer)});
+  }
+  table.print();
+}
+
+void print_summary(const Answer& answer) {
+  const Report& result = answer.report;
+  print_heading(fmt::format("{}: {}", escape(answer.target.name()), verdict_name(result.verdict)));
+  Table table("<<");
+  table.add({"operators", fmt::format("{} of {} ({})", answer.supported_operators(), result.operators.size(),
+                                      format_share(answer.supported_operators(), result.operators.size()))});
+  if (result.macs > 0) {
+    table.add({"MACs", fmt::format("{} of {} ({})", format_count(result.supported_macs), format_count(result.macs),
+                                   format_share(result.supported_macs, result.macs))});
+  }
+  table.add({"partitions", std::to_string(result.partitions)});
+  table.add({"crossing", format_bytes(result.crossing_bytes)});
+  table.print();
+}
+
+void print_obstacle(const Model& model, const Obstacle& obstacle) {
+  const Finding& first = obstacle.finding();
+  const bool has_one_limit = std::ranges::all_of(
+      obstacle.cases, [&](const Obstacle::Case& other) { return other.finding->limit == first.limit; });
+  fmt::print("\n");
+  print_heading(fmt::format("{}, for {}: {}", verdict_name(first.verdict), obstacle.extent(), first.reason));
+  print_field("rule", first.rule);
+  print_field("limit", has_one_limit ? first.limit : "");
+  print_field("hint", first.hint);
+
+  Table operators("><<<<");
+  for (const auto& [entry, finding] : obstacle.cases) {
+    const std::string limit = has_one_limit ? "" : finding->limit;
+    if (entry == nullptr) {
+      print_field("found", finding->found);
+      print_field("limit", limit);
+      continue;
+    }
+    const OperatorInfo& op = operator_of(model, *entry);
+    const std::string* output = output_name(model, *entry);
+    // The output comes last, because converters give some tensors names of hundreds of characters.
+    operators.add({format_operator_index(entry->subgraph, entry->index), format_operator(op.name, op.is_custom),
+                   finding->found, limit.empty() ? "" : "limit: " + limit,
+                   output != nullptr ? "-> " + quote(*output) : ""});
+  }
+  operators.print();
+}
+
+void print_details(const CheckReport& report) {
+  for (const Answer& answer : report.answers) {
+    if (&answer != &report.answers.front()) {
+      fmt::print("\n");
+    }
+    print_summary(answer);
+    for (const Obstacle& obstacle : answer.obstacles()) {
+      print_obstacle(report.model, obstacle);
+    }
+  }
+}
+
+}  // namespace
+
+ExitStatus execute(const CheckOptions& options) {
+  if (options.html) {
+    check_page_path(*options.html, options.path);
+  }
+  CheckReport report{.path = options.path, .model = Model::load(options.path), .is_overview = options.targets.empty()};
+  for (const Target& target : find_targets(options.targets)) {
+    report.answers.push_back({target, target.check(report.model)});
+  }
+
+  if (options.html) {
+    write_file(*options.html, make_page(report));
+  }
+  if (options.json) {
+    print_json(report);
+  } else {
+    report.is_overview ? print_overview(report) : print_details(report);
+  }
+  const auto says_yes = [](const Answer& answer) { return answer.report.verdict == Verdict::Yes; };
+  return report.is_overview || std::ranges::all_of(report.answers, says_yes) ? ExitStatus::Done
+                                                                             : ExitStatus::AnswerIsNo;
+}
+
+}  // namespace litho::cli
