@@ -60,26 +60,33 @@ Finding to_finding(const plan::RefusedNode& refused, const OperatorInfo& op, std
   const std::string kind = tflite::describe_kind(op);
   const std::string& reason = refused.reason;
   if (refused.is_secondary) {
-    return {Verdict::Unknown, std::string(kInvalid), "it does not suit what the file says of an earlier, refused operator",
-            reason};
+    return {Verdict::Unknown, std::string(kInvalid),
+            "it does not suit what the file says of an earlier, refused operator", reason};
   }
   if (const std::string prefix = fmt::format("{}: ", backend); reason.starts_with(prefix)) {
-    return {Verdict::No, std::string(kKernel), reason.substr(prefix.size()), kind, "",
+    return {Verdict::No,
+            std::string(kKernel),
+            reason.substr(prefix.size()),
+            kind,
+            "",
             fmt::format("with the backends {},reference the model runs, and this operator falls back to reference",
                         backend)};
   }
   // The importer explains an operator that it lacks as "why; what to do".
   const std::size_t remedy = reason == importer::explain_missing(op) ? reason.find("; ") : std::string::npos;
-  return {Verdict::No, "operator", reason.substr(0, remedy), kind, "",
-          remedy != std::string::npos ? reason.substr(remedy + 2) : ""};
+  return {Verdict::No, "operator", reason.substr(0, remedy),
+          kind,        "",         remedy != std::string::npos ? reason.substr(remedy + 2) : ""};
 }
 
 Finding invalid_model(const SubgraphInfo& entry_point, const Error& error) {
   const bool is_resizable = std::ranges::any_of(entry_point.inputs, [&](int tensor) {
     return std::ranges::count(entry_point.tensors[tensor].shape_signature, kUnknown) != 0;
   });
-  return {is_resizable ? Verdict::Unknown : Verdict::No, std::string(kInvalid),
-          "it is not valid at the shapes that it states", error.what(), "",
+  return {is_resizable ? Verdict::Unknown : Verdict::No,
+          std::string(kInvalid),
+          "it is not valid at the shapes that it states",
+          error.what(),
+          "",
           is_resizable ? "it may run once its inputs are resized" : ""};
 }
 
@@ -149,7 +156,8 @@ Report check_model(const SharedBackend& backend, const tflite::Model& file) {
       add_subgraphs_met(graph, met);
       for (const plan::RefusedNode& refused : plan::find_refused(graph, {backend})) {
         const auto [within, index] = refused.origin;
-        add_finding(answers[{within, index}], to_finding(refused, file.subgraphs[within].operators[index], backend->name()));
+        add_finding(answers[{within, index}],
+                    to_finding(refused, file.subgraphs[within].operators[index], backend->name()));
       }
     } catch (const Error& error) {
       report.findings.push_back(invalid_model(file.subgraphs[subgraph], error));

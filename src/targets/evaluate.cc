@@ -27,7 +27,8 @@ Member member_at(TensorList list, int position, const Context& context) {
   const int count = static_cast<int>(indices.size());
   const int from_start = position < 0 && position + count >= 0 ? position + count : position;
   const int subgraph = list >= TensorList::ModelInputs ? 0 : context.op->subgraph();
-  return {{&context.model, subgraph, from_start >= 0 && from_start < count ? indices[from_start] : -1}, list, from_start};
+  return {
+      {&context.model, subgraph, from_start >= 0 && from_start < count ? indices[from_start] : -1}, list, from_start};
 }
 
 void add_present(TensorList list, const Context& context, std::vector<Member>& members) {
@@ -270,7 +271,8 @@ Value evaluate(const Expression& expression, const Context& context) {
     case Form::Element: return select(operand(0), operand(1));
     case Form::Call: return call(expression, context);
     case Form::Arithmetic:
-      return pairwise(operand(0), operand(1), [&](double a, double b) { return calculate(expression.symbol[0], a, b); });
+      return pairwise(operand(0), operand(1),
+                      [&](double a, double b) { return calculate(expression.symbol[0], a, b); });
     case Form::Comparison: return value_of(compare(expression.symbol, operand(0), operand(1)));
     case Form::In:
     case Form::NotIn: return value_of(membership(expression, context));

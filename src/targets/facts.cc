@@ -10,8 +10,8 @@ namespace {
 /// Whether equal inputs always give equal outputs, as far as the name tells.
 bool is_pure(const OperatorInfo& op) {
   const std::string& name = op.name;
-  return !op.is_custom && !op.inputs.empty() && !name.starts_with("RANDOM_") && name != "MULTINOMIAL" &&
-         name != "IF" && name != "WHILE";
+  return !op.is_custom && !op.inputs.empty() && !name.starts_with("RANDOM_") && name != "MULTINOMIAL" && name != "IF" &&
+         name != "WHILE";
 }
 
 std::vector<TensorUses> find_uses(const SubgraphInfo& subgraph) {

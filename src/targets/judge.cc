@@ -51,7 +51,8 @@ std::optional<Finding> check_rule(const Rule& rule, const Context& whole) {
     return Finding{rule.verdict, rule.name, reason_of(rule), broken->found + others, broken->limit, rule.hint};
   }
   if (in_doubt) {
-    return Finding{Verdict::Unknown, rule.name, "without the values of an operand, it cannot be told whether this holds: " + reason_of(rule),
+    return Finding{Verdict::Unknown, rule.name,
+                   "without the values of an operand, it cannot be told whether this holds: " + reason_of(rule),
                    in_doubt->found, in_doubt->limit};
   }
   return std::nullopt;

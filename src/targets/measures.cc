@@ -70,7 +70,8 @@ Value quantization(Tensor tensor) {
   if (stored.scales.empty()) {
     return Absent();
   }
-  return fmt::format("scale {} with zero point {}", fmt::join(stored.scales, ", "), fmt::join(stored.zero_points, ", "));
+  return fmt::format("scale {} with zero point {}", fmt::join(stored.scales, ", "),
+                     fmt::join(stored.zero_points, ", "));
 }
 
 template <typename T>

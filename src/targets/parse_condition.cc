@@ -134,7 +134,8 @@ class Parser {
   Expression both() { return logic(Form::And, "and", &Parser::negation); }
 
   Expression negation() {
-    return tokens_.accept("not") ? combine(Form::Not, Kind::Flag, "", {truth(nested(&Parser::negation))}) : comparison();
+    return tokens_.accept("not") ? combine(Form::Not, Kind::Flag, "", {truth(nested(&Parser::negation))})
+                                 : comparison();
   }
 
   Expression comparison() {
@@ -370,7 +371,8 @@ class Parser {
 
   Expression option(std::string_view name) const {
     // Litho does not know what the options of others' custom operators are.
-    if (!std::ranges::all_of(vocabulary_.customs, [](const std::string& op) { return tflite::is_litho_operator(op); })) {
+    if (!std::ranges::all_of(vocabulary_.customs,
+                             [](const std::string& op) { return tflite::is_litho_operator(op); })) {
       return combine(Form::Option, Kind::Any, name, {});
     }
     Names known;
@@ -378,7 +380,9 @@ class Parser {
     for (const tflite::OptionSpec* spec : option_specs()) {
       known.push_back(spec->name);
       if (spec->name == name) {
-        const Kind own = spec->kind == tflite::OptionKind::Member || spec->kind == tflite::OptionKind::Text ? Kind::Text : Kind::Number;
+        const Kind own = spec->kind == tflite::OptionKind::Member || spec->kind == tflite::OptionKind::Text
+                             ? Kind::Text
+                             : Kind::Number;
         kind = kind == Kind::Text ? Kind::Text : own;  // `padding` is a list in StableHLO.
       }
     }

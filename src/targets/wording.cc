@@ -83,8 +83,8 @@ struct Clause {
 enum class Mood : std::uint8_t { Is, Must };
 
 std::string say(const Clause& clause, Mood mood) {
-  const std::string_view verb = mood == Mood::Is ? (clause.is_negated ? "is not" : "is")
-                                                 : (clause.is_negated ? "must not be" : "must be");
+  const std::string_view verb =
+      mood == Mood::Is ? (clause.is_negated ? "is not" : "is") : (clause.is_negated ? "must not be" : "must be");
   return fmt::format("{} {} {}", clause.subject, verb, clause.predicate);
 }
 
@@ -131,7 +131,8 @@ class Speaker {
       std::string subject = noun(condition.operands[0]);
       const std::string choices = word_list(nouns(std::span(condition.operands).subspan(1)), "or");
       const std::string_view how = condition.form == Form::Comparison ? relation(condition.symbol) : "";
-      return {std::move(subject), std::string(how) + choices, condition.form == Form::NotIn || condition.symbol == "!="};
+      return {std::move(subject), std::string(how) + choices,
+              condition.form == Form::NotIn || condition.symbol == "!="};
     }
     switch (condition.form) {
       case Form::Not: {
