@@ -58,6 +58,12 @@ def per_channel(operator, position, axis=0) -> Operator:
     return operator
 
 
+def grouped(dtype="float32") -> Operator:
+    """A CONV_2D of two groups."""
+    conv = sample("CONV_2D", dtype)
+    return altered(conv, inputs=[1], shape=(2, 2, 2, 1), value=conv.inputs[1].value[..., :1])
+
+
 def model_of(operator) -> Model:
     return Model(Graph(operator.outputs, keep=[operator]))
 
@@ -246,7 +252,7 @@ _RECIPES |= {
     "BATCH_NORMALIZATION": lambda n, k: _custom(n, k.x(), *(k.fixed(2) for _ in range(4)), out=k.out(), epsilon=1e-3),
     "BATCH_TO_SPACE_ND": lambda n, k: op(n, k.x(4, 2, 2, 2), [2, 2], [[0, 0], [0, 0]], out=k.out(*PICTURE)),
     "BROADCAST_ARGS": lambda n, k: op(n, k.x(2), k.x(2), out=k.out(2)),
-    "BROADCAST_TO": lambda n, k: op(n, k.x(1, 2), [3, 2], out=k.out(3, 2)),
+    "BROADCAST_TO": lambda n, k: op(n, k.x(1, 2), [3, 2], out=k.out(3, 2), op_version=2),
     "CHANNEL_SHUFFLE": lambda n, k: _custom(n, k.x(), out=k.out(), num_groups=2, axis=3),
     "CONCATENATION": lambda n, k: op(n, k.x(), k.x(), out=k.out(*k.shape[:-1], 2 * k.shape[-1]), axis=-1),
     "CONV_2D": lambda n, k: op(n, k.x(), k.weights(2, 2, 2, 2), k.bias(2), out=k.out(1, 3, 3, 2), **WINDOW),

@@ -12,7 +12,7 @@ from targets.case import all_cases, findings_of
 PROFILES = sorted((Path(__file__).parents[2] / "targets").glob("*.toml"))
 
 
-@pytest.mark.parametrize("case", all_cases(), ids=str)
+@pytest.mark.parametrize("case", all_cases(), ids=[f"{case}:{i}" for i, case in enumerate(all_cases())])
 def test_rule_parts_its_two_models(case):
     accepted = litho.check(case.accepted_bytes(), case.profile)
     assert accepted.verdict == case.accepted_verdict, findings_of(accepted)
