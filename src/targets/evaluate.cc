@@ -5,6 +5,7 @@
 #include <span>
 
 #include "base/error.h"
+#include "tflite/named_options.h"
 
 namespace litho::targets {
 namespace {
@@ -31,17 +32,18 @@ Member member_at(TensorList list, int position, const Context& context) {
       {&context.model, subgraph, from_start >= 0 && from_start < count ? indices[from_start] : -1}, list, from_start};
 }
 
-void add_present(TensorList list, const Context& context, std::vector<Member>& members) {
-  for (int position = 0; position < std::ssize(indices_of(list, context)); ++position) {
+void visit_present(TensorList list, const Context& context, FunctionRef<void(const Member&)> visit) {
+  const auto count = std::ssize(indices_of(list, context));
+  for (int position = 0; position < count; ++position) {
     if (const Member member = member_at(list, position, context); member.tensor.index >= 0) {
-      members.push_back(member);
+      visit(member);
     }
   }
 }
 
 Value option_value(const OperatorFacts& op, std::string_view name) {
-  const auto found = op.options().find(name);
-  if (found == op.options().end()) {
+  const std::optional<OptionValue> found = tflite::named_option(op.info(), op.details().options, name);
+  if (!found) {
     return Absent();
   }
   return std::visit(
@@ -54,7 +56,7 @@ Value option_value(const OperatorFacts& op, std::string_view name) {
           return Numbers(value.begin(), value.end());
         }
       },
-      found->second);
+      *found);
 }
 
 /// A number is a list of one. Anything else that is not a list gives nothing.
@@ -83,11 +85,14 @@ Value pairwise(const Value& a, const Value& b, Operation operation) {
   if (!left || !right || (left->size() != right->size() && left->size() != 1 && right->size() != 1)) {
     return undefined(a, b);
   }
+  if (!is_list(a) && !is_list(b)) {
+    return operation(left->front(), right->front());
+  }
   Numbers result(left->size() == 1 ? right->size() : left->size());
   for (std::size_t i = 0; i < result.size(); ++i) {
     result[i] = operation((*left)[left->size() == 1 ? 0 : i], (*right)[right->size() == 1 ? 0 : i]);
   }
-  return is_list(a) || is_list(b) ? Value(std::move(result)) : Value(result[0]);
+  return result;
 }
 
 double calculate(char sign, double a, double b) {
@@ -130,6 +135,22 @@ Value call(const Expression& expression, const Context& context) {
   return functions()[expression.row].apply(all);
 }
 
+/// An operand's value, which for a literal is not copied.
+class Operand {
+ public:
+  Operand(const Expression& expression, const Context& context)
+      : computed_(expression.form == Form::Literal ? Value() : evaluate(expression, context)),
+        value_(expression.form == Form::Literal ? expression.literal : computed_) {}
+  Operand(const Operand&) = delete;
+  Operand& operator=(const Operand&) = delete;
+
+  const Value& operator*() const { return value_; }
+
+ private:
+  Value computed_;
+  const Value& value_;
+};
+
 Truth truth_of(bool holds) { return holds ? Truth::True : Truth::False; }
 
 /// A list is true if all its elements are.
@@ -148,25 +169,38 @@ Value value_of(Truth truth) {
   }
 }
 
-Truth compare(std::string_view sign, const Value& a, const Value& b) {
-  const bool wants_equal = sign == "==";
-  const auto* text = std::get_if<std::string>(&a);
-  const auto* other_text = std::get_if<std::string>(&b);
-  const bool both_exist = !is_absent(a) && !is_absent(b) && !is_unreadable(a) && !is_unreadable(b);
-  if (both_exist && (wants_equal || sign == "!=")) {
+/// The orders of two things that a sign of comparison admits.
+struct Relation {
+  explicit Relation(std::string_view sign)
+      : if_less(sign[0] == '<' || sign[0] == '!'),
+        if_equal(sign.size() == 2 && sign[0] != '!'),
+        if_greater(sign[0] == '>' || sign[0] == '!') {}
+
+  bool is_ordering() const { return if_less != if_greater; }
+  bool holds(double a, double b) const { return (a < b && if_less) || (a == b && if_equal) || (a > b && if_greater); }
+
+  bool if_less;
+  bool if_equal;
+  bool if_greater;
+};
+
+Truth compare(Relation relation, const Value& a, const Value& b) {
+  const auto* number = std::get_if<double>(&a);
+  const auto* other_number = std::get_if<double>(&b);
+  if (number != nullptr && other_number != nullptr) {
+    return truth_of(relation.holds(*number, *other_number));
+  }
+  if (!relation.is_ordering() && !is_absent(a) && !is_absent(b) && !is_unreadable(a) && !is_unreadable(b)) {
+    const auto* text = std::get_if<std::string>(&a);
+    const auto* other_text = std::get_if<std::string>(&b);
     if (text != nullptr || other_text != nullptr) {
-      return truth_of((text != nullptr && other_text != nullptr && *text == *other_text) == wants_equal);
+      return truth_of((text != nullptr && other_text != nullptr && *text == *other_text) == relation.if_equal);
     }
     if (is_list(a) && is_list(b)) {
-      return truth_of((std::get<Numbers>(a) == std::get<Numbers>(b)) == wants_equal);
+      return truth_of((std::get<Numbers>(a) == std::get<Numbers>(b)) == relation.if_equal);
     }
   }
-  const bool if_less = sign[0] == '<' || sign == "!=";
-  const bool if_equal = sign.ends_with('=') && sign != "!=";
-  const bool if_greater = sign[0] == '>' || sign == "!=";
-  return truth_of(pairwise(a, b, [&](double x, double y) {
-    return (x < y && if_less) || (x == y && if_equal) || (x > y && if_greater) ? 1.0 : 0.0;
-  }));
+  return truth_of(pairwise(a, b, [&](double x, double y) { return relation.holds(x, y) ? 1.0 : 0.0; }));
 }
 
 /// Joins truths by `and` if `decisive` is false, and by `or` if it is true.
@@ -190,18 +224,17 @@ class Joined {
 Truth membership(const Expression& expression, const Context& context) {
   const bool is_wanted = expression.form == Form::In;
   const Value value = evaluate(expression.operands[0], context);
-  std::vector<Value> choices;
-  for (const Expression& choice : std::span(expression.operands).subspan(1)) {
-    choices.push_back(evaluate(choice, context));
-  }
+  const std::span<const Expression> choices = std::span(expression.operands).subspan(1);
+  const Relation relation(is_wanted ? "==" : "!=");
   const auto test_one = [&](const Value& one) {
     Joined joined(is_wanted);
-    for (const Value& choice : choices) {
-      joined.add(compare(is_wanted ? "==" : "!=", one, choice));
+    for (auto choice = choices.begin(); choice != choices.end() && !joined.is_decided(); ++choice) {
+      joined.add(compare(relation, one, *Operand(*choice, context)));
     }
     return joined.result();
   };
-  if (!is_list(value) || std::ranges::any_of(choices, is_list)) {
+  const auto is_whole_list = [&](const Expression& choice) { return is_list(*Operand(choice, context)); };
+  if (!is_list(value) || std::ranges::any_of(choices, is_whole_list)) {
     return test_one(value);
   }
   Joined all(false);
@@ -221,39 +254,26 @@ Truth logic(const Expression& expression, const Context& context) {
 
 }  // namespace
 
-std::vector<Member> members_of(const Subject& subject, const Context& context) {
-  std::vector<Member> members;
+void for_each_member(const Subject& subject, const Context& context, FunctionRef<void(const Member&)> visit) {
   if (subject.list == TensorList::ModelTensors) {
     for (int subgraph = 0; subgraph < std::ssize(context.model.uses); ++subgraph) {
       for (int index = 0; index < std::ssize(context.model.uses[subgraph]); ++index) {
-        members.push_back({{&context.model, subgraph, index}, subject.list, index});
+        visit({{&context.model, subgraph, index}, subject.list, index});
       }
     }
   } else if (subject.list == TensorList::Operands) {
-    add_present(TensorList::Inputs, context, members);
-    add_present(TensorList::Outputs, context, members);
+    visit_present(TensorList::Inputs, context, visit);
+    visit_present(TensorList::Outputs, context, visit);
   } else if (subject.positions.empty()) {
-    add_present(subject.list, context, members);
+    visit_present(subject.list, context, visit);
   }
   for (const int position : subject.positions) {
-    members.push_back(member_at(subject.list, position, context));
+    visit(member_at(subject.list, position, context));
   }
-  return members;
 }
 
 Member resolve(const Subject& subject, const Context& context) {
   return subject.is_group() ? context.member : member_at(subject.list, subject.positions[0], context);
-}
-
-std::vector<Context> contexts_for(const std::optional<Subject>& group, const Context& context) {
-  if (!group) {
-    return {context};
-  }
-  std::vector<Context> contexts;
-  for (const Member& member : members_of(*group, context)) {
-    contexts.push_back({context.model, context.op, member});
-  }
-  return contexts;
 }
 
 Value evaluate(const Expression& expression, const Context& context) {
@@ -273,19 +293,31 @@ Value evaluate(const Expression& expression, const Context& context) {
     case Form::Arithmetic:
       return pairwise(operand(0), operand(1),
                       [&](double a, double b) { return calculate(expression.symbol[0], a, b); });
-    case Form::Comparison: return value_of(compare(expression.symbol, operand(0), operand(1)));
+    case Form::Comparison:
     case Form::In:
-    case Form::NotIn: return value_of(membership(expression, context));
-    case Form::Not: {
-      const Truth truth = truth_of(operand(0));
-      return value_of(truth >= Truth::Absent ? truth : truth_of(truth == Truth::False));
-    }
+    case Form::NotIn:
+    case Form::Not:
     case Form::And:
-    case Form::Or: return value_of(logic(expression, context));
+    case Form::Or: return value_of(test(expression, context));
   }
   LITHO_UNREACHABLE();
 }
 
-Truth test(const Expression& expression, const Context& context) { return truth_of(evaluate(expression, context)); }
+Truth test(const Expression& expression, const Context& context) {
+  switch (expression.form) {
+    case Form::Comparison:
+      return compare(Relation(expression.symbol), *Operand(expression.operands[0], context),
+                     *Operand(expression.operands[1], context));
+    case Form::In:
+    case Form::NotIn: return membership(expression, context);
+    case Form::Not: {
+      const Truth truth = test(expression.operands[0], context);
+      return truth >= Truth::Absent ? truth : truth_of(truth == Truth::False);
+    }
+    case Form::And:
+    case Form::Or: return logic(expression, context);
+    default: return truth_of(evaluate(expression, context));
+  }
+}
 
 }  // namespace litho::targets

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 #include <optional>
-#include <vector>
 
+#include "base/function_ref.h"
 #include "targets/expression.h"
 
 namespace litho::targets {
@@ -23,7 +23,7 @@ struct Context {
 };
 
 /// Those that are left out too, unless the subject is a whole list.
-std::vector<Member> members_of(const Subject& subject, const Context& context);
+void for_each_member(const Subject& subject, const Context& context, FunctionRef<void(const Member&)> visit);
 
 /// The tensor that a subject means just now.
 Member resolve(const Subject& subject, const Context& context);
@@ -34,7 +34,14 @@ enum class Truth : std::uint8_t { False, True, Absent, Unreadable };
 
 Truth test(const Expression& expression, const Context& context);
 
-/// A context for each member of the group, or without a group, the one given.
-std::vector<Context> contexts_for(const std::optional<Subject>& group, const Context& context);
+/// Visits a context for each member of the group, or without a group, the one given.
+template <typename Visit>
+void for_each_context(const std::optional<Subject>& group, const Context& context, const Visit& visit) {
+  if (group) {
+    for_each_member(*group, context, [&](const Member& member) { visit(Context{context.model, context.op, member}); });
+  } else {
+    visit(context);
+  }
+}
 
 }  // namespace litho::targets

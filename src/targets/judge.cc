@@ -1,6 +1,7 @@
 #include "targets/judge.h"
 
 #include <algorithm>
+#include <unordered_map>
 #include <utility>
 
 #include "base/error.h"
@@ -13,10 +14,6 @@
 
 namespace litho::targets {
 namespace {
-
-std::string reason_of(const Rule& rule) {
-  return rule.reason.empty() ? word_requirement(*rule.require, rule.when ? &*rule.when : nullptr) : rule.reason;
-}
 
 std::string reason_for_operator(Verdict verdict) {
   return verdict == Verdict::No ? "the target does not have this operator"
@@ -32,10 +29,10 @@ std::optional<Finding> check_rule(const Rule& rule, const Context& whole) {
   std::optional<Failure> broken;
   std::optional<Failure> in_doubt;
   int count = 0;
-  for (const Context& context : contexts_for(rule.group, whole)) {
+  for_each_context(rule.group, whole, [&](const Context& context) {
     const Truth when = applies(rule, context);
     if (when == Truth::False || when == Truth::Absent) {
-      continue;
+      return;
     }
     const Truth required = test(*rule.require, context);
     if (required == Truth::False && when == Truth::True) {
@@ -45,38 +42,79 @@ std::optional<Finding> check_rule(const Rule& rule, const Context& whole) {
     } else if ((required == Truth::False || required == Truth::Unreadable) && !in_doubt) {
       in_doubt = word_failure(*rule.require, context);
     }
-  }
+  });
   if (broken) {
     const std::string others = count > 1 ? fmt::format(", and likewise {} more", count - 1) : "";
-    return Finding{rule.verdict, rule.name, reason_of(rule), broken->found + others, broken->limit, rule.hint};
+    return Finding{rule.verdict, rule.name, rule.reason, broken->found + others, broken->limit, rule.hint};
   }
   if (in_doubt) {
     return Finding{Verdict::Unknown, rule.name,
-                   "without the values of an operand, it cannot be told whether this holds: " + reason_of(rule),
+                   "without the values of an operand, it cannot be told whether this holds: " + rule.reason,
                    in_doubt->found, in_doubt->limit};
   }
   return std::nullopt;
 }
 
-/// With a group, it must hold for one member and fail for none.
-bool holds(const Condition& condition, const Context& whole) {
+bool applies_to_any(const Rule& rule, const Context& whole) {
   bool is_met = false;
-  for (const Context& context : contexts_for(condition.group, whole)) {
-    const Truth truth = test(condition.root, context);
-    if (truth == Truth::False) {
-      return false;
-    }
-    is_met |= truth == Truth::True;
-  }
+  for_each_context(rule.group, whole, [&](const Context& context) { is_met |= applies(rule, context) == Truth::True; });
   return is_met;
 }
 
-const Row* find_row(const Profile& profile, const OperatorFacts& op) {
-  const auto found = std::ranges::find_if(profile.rows, [&](const Row& row) {
-    return row.operators.contains(op.info()) && (!row.when || holds(*row.when, {op.model(), &op}));
+/// With a group, it must hold for one member and fail for none.
+bool holds(const Condition& condition, const Context& whole) {
+  bool is_met = false;
+  bool is_broken = false;
+  for_each_context(condition.group, whole, [&](const Context& context) {
+    const Truth truth = test(condition.root, context);
+    is_met |= truth == Truth::True;
+    is_broken |= truth == Truth::False;
   });
-  return found != profile.rows.end() ? &*found : nullptr;
+  return is_met && !is_broken;
 }
+
+/// A row, or null for none, and the rules for operators of one name that take it.
+struct Treatment {
+  const Row* row = nullptr;
+  std::vector<const Rule*> rules;
+};
+
+Treatment treatment_by(const Profile& profile, const Row* row, const OperatorInfo& op) {
+  Treatment treatment = {row};
+  for (const Rule& rule : profile.rules) {
+    if (rule.applies_to(op, row)) {
+      treatment.rules.push_back(&rule);
+    }
+  }
+  return treatment;
+}
+
+/// Finds an operator's treatment. It searches the profile once for each name, as a large model repeats a few.
+class Treatments {
+ public:
+  explicit Treatments(const Profile& profile) : profile_(profile) {}
+
+  const Treatment& of(const OperatorFacts& op) {
+    const OperatorInfo& info = op.info();
+    std::vector<Treatment>& candidates = (info.is_custom ? customs_ : builtins_)[info.name];
+    if (candidates.empty()) {
+      for (const Row& row : profile_.rows) {
+        if (row.operators.contains(info)) {
+          candidates.push_back(treatment_by(profile_, &row, info));
+        }
+      }
+      candidates.push_back(treatment_by(profile_, nullptr, info));
+    }
+    return *std::ranges::find_if(candidates, [&](const Treatment& candidate) {
+      return candidate.row == nullptr || !candidate.row->when || holds(*candidate.row->when, {op.model(), &op});
+    });
+  }
+
+ private:
+  const Profile& profile_;
+  std::unordered_map<std::string_view, std::vector<Treatment>> builtins_;
+  std::unordered_map<std::string_view, std::vector<Treatment>> customs_;
+};
 
 Support apply_row(const Profile& profile, const Row* row, const OperatorFacts& op) {
   const std::string kind = tflite::describe_kind(op.info());
@@ -101,23 +139,19 @@ Support apply_row(const Profile& profile, const Row* row, const OperatorFacts& o
   return support;
 }
 
-Support judge(const Profile& profile, const Row* row, const OperatorFacts& op) {
-  Support support = apply_row(profile, row, op);
+Support judge(const Profile& profile, const Treatment& treatment, const OperatorFacts& op) {
+  Support support = apply_row(profile, treatment.row, op);
   if (support.verdict == Verdict::No) {
     return support;  // The rules would only add noise.
   }
   const Context context = {op.model(), &op};
-  for (const Rule& rule : profile.rules) {
-    if (!rule.applies_to(op.info(), row)) {
-      continue;
-    }
-    if (rule.require) {
-      if (std::optional<Finding> finding = check_rule(rule, context)) {
+  for (const Rule* rule : treatment.rules) {
+    if (rule->require) {
+      if (std::optional<Finding> finding = check_rule(*rule, context)) {
         support.findings.push_back(std::move(*finding));
       }
-    } else if (std::ranges::any_of(contexts_for(rule.group, context),
-                                   [&](const Context& one) { return applies(rule, one) == Truth::True; })) {
-      support.notes.push_back(rule.note);
+    } else if (applies_to_any(*rule, context)) {
+      support.notes.push_back(rule->note);
     }
   }
   support.verdict = worst_of(support.findings);
@@ -135,7 +169,7 @@ std::string word_rule(const Rule& rule) {
   if (!rule.require) {
     return rule.when ? fmt::format("if {}: {}", word_fact(*rule.when), rule.note) : rule.note;
   }
-  return reason_of(rule) + (rule.verdict == Verdict::Unknown ? " [unknown]" : "");
+  return rule.reason + (rule.verdict == Verdict::Unknown ? " [unknown]" : "");
 }
 
 SupportRow table_row(const Profile& profile, const Row& row, const OperatorInfo& op) {
@@ -167,11 +201,13 @@ Report check_model(const Profile& profile, const tflite::Model& model) {
       report.findings.push_back(std::move(*finding));
     }
   }
+  Treatments treatments(profile);
+  report.operators.reserve(facts.operator_count);
   const int subgraphs = profile.reads_first_subgraph_only ? 1 : static_cast<int>(model.subgraphs.size());
   for (int subgraph = 0; subgraph < subgraphs; ++subgraph) {
     for (int index = 0; index < std::ssize(model.subgraphs[subgraph].operators); ++index) {
       const OperatorFacts op(facts, subgraph, index);
-      report.operators.push_back({judge(profile, find_row(profile, op), op), subgraph, index});
+      report.operators.push_back({judge(profile, treatments.of(op), op), subgraph, index});
     }
   }
   return report;
@@ -195,7 +231,8 @@ Support check_operator(const Profile& profile, const Operator& op) {
   }
   const ModelFacts facts(model);
   const OperatorFacts only(facts, 0, 0);
-  Support support = judge(profile, row != nullptr ? row : find_row(profile, only), only);
+  Support support =
+      judge(profile, row != nullptr ? treatment_by(profile, row, only.info()) : Treatments(profile).of(only), only);
   // What no tensor of a model may be, no operand may be.
   for (const Rule& rule : profile.rules) {
     if (rule.group && rule.group->list == TensorList::ModelTensors) {

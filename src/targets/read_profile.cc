@@ -265,6 +265,9 @@ Rule read_rule(const Entry& table, const Profile& profile) {
   read_conditions(table, profile, rule);
   rule.verdict = read_verdict(table, "verdict", Verdict::No);
   rule.reason = table.text_or("reason");
+  if (rule.reason.empty() && rule.require) {
+    rule.reason = word_requirement(*rule.require, rule.when ? &*rule.when : nullptr);
+  }
   rule.hint = table.text_or("hint");
   rule.note = table.text_or("note");
   return rule;

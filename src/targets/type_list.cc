@@ -107,11 +107,13 @@ std::optional<Failure> check_types(const TypeList& list, const OperatorFacts& op
     return std::nullopt;
   }
   if (!list.plain.empty()) {
-    const std::vector<Member> members = members_of(list.subject, {op.model(), &op});
-    const auto odd = std::ranges::find_if(members, [&](const Member& member) {
-      return member.tensor.index >= 0 && std::ranges::count(list.plain, member.tensor.info().dtype) == 0;
+    std::optional<Member> odd;
+    for_each_member(list.subject, {op.model(), &op}, [&](const Member& member) {
+      if (!odd && member.tensor.index >= 0 && std::ranges::count(list.plain, member.tensor.info().dtype) == 0) {
+        odd = member;
+      }
     });
-    if (odd == members.end()) {
+    if (!odd) {
       return std::nullopt;
     }
     if (list.signatures.empty()) {

@@ -110,6 +110,16 @@ OperatorOptions named_options(const OperatorInfo& op, const Options& options) {
   return named;
 }
 
+std::optional<OptionValue> named_option(const OperatorInfo& op, const Options& options, std::string_view name) {
+  if (op.is_custom) {
+    const auto found = std::ranges::find_if(options.entries(), [&](const auto& entry) { return entry.first == name; });
+    return found != options.entries().end() ? std::optional(found->second) : std::nullopt;
+  }
+  const std::span<const OptionSpec> specs = option_specs(op.name);
+  const auto spec = std::ranges::find(specs, name, &OptionSpec::name);
+  return spec != specs.end() ? std::optional(read_named(*spec, options)) : std::nullopt;
+}
+
 Options numbered_options(const Operator& op) {
   const bool is_ours = is_litho_operator(op.name);
   if (op.is_custom && op.options.empty() && !op.custom_options.empty()) {

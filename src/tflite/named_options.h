@@ -14,6 +14,9 @@ std::optional<std::int64_t> implied_option(std::string_view name, const Operator
 /// has a number that is no member's.
 OperatorOptions named_options(const OperatorInfo& op, const Options& options);
 
+/// One of them. Nothing if the operator has no such option.
+std::optional<OptionValue> named_option(const OperatorInfo& op, const Options& options, std::string_view name);
+
 /// The other way. One that is left out follows from the operator's tensors if it can, or else has its usual value.
 /// Throws `Error` for an unknown operator, option or member, and for a value that the file cannot hold.
 Options numbered_options(const Operator& op);
