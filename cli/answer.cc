@@ -1,12 +1,16 @@
 #include "answer.h"
 
 #include <algorithm>
+#include <map>
 #include <tuple>
+#include <utility>
 
 #include "terminal.h"
 
 namespace litho::cli {
 namespace {
+
+constexpr std::size_t kMostKindsNamed = 3;
 
 bool are_alike(const Finding& a, const Finding& b) {
   return a.verdict == b.verdict && a.rule == b.rule && a.reason == b.reason && a.hint == b.hint;
@@ -14,8 +18,20 @@ bool are_alike(const Finding& a, const Finding& b) {
 
 }  // namespace
 
-std::string Obstacle::extent() const {
-  return is_model_wide() ? "the model" : count_of(operators, "operator", "operators");
+std::string Obstacle::extent(const Model& model) const {
+  if (is_model_wide()) {
+    return "the model";
+  }
+  std::map<std::string_view, std::size_t> counts;
+  const Report::Entry* last = nullptr;
+  for (const Case& item : cases) {
+    counts[operator_of(model, *item.entry).name] += std::exchange(last, item.entry) != item.entry ? 1 : 0;
+  }
+  std::vector<std::string> kinds;
+  for (const auto& [name, count] : counts) {
+    kinds.push_back(fmt::format("{} {}", count, escape(name)));
+  }
+  return kinds.size() <= kMostKindsNamed ? join(kinds) : fmt::format("{} operators", operators);
 }
 
 std::size_t Answer::supported_operators() const {

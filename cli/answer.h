@@ -24,8 +24,8 @@ struct Obstacle {
   /// Its verdict, rule, reason and hint are those of every case.
   const Finding& finding() const { return *cases.front().finding; }
   bool is_model_wide() const { return cases.front().entry == nullptr; }
-  /// "3 operators" or "the model".
-  std::string extent() const;
+  /// "50 CONV_2D", "3 ADD, 1 MUL", "12 operators" if they are of many kinds, or "the model".
+  std::string extent(const Model& model) const;
 };
 
 struct Answer {

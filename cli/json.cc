@@ -241,19 +241,19 @@ Json page_subgraph_json(const SubgraphInfo& subgraph) {
           {"operators", list_of(subgraph.operators, op)}};
 }
 
-Json page_obstacle_json(const Obstacle& obstacle) {
+Json page_obstacle_json(const Model& model, const Obstacle& obstacle) {
   const auto case_json = [](const Obstacle::Case& item) {
     const auto [entry, finding] = item;
     return Json::array({entry != nullptr ? entry->subgraph : -1, entry != nullptr ? entry->index : -1, finding->found,
                         finding->limit});
   };
   Json json = obstacle_json(obstacle);
-  json["extent"] = obstacle.extent();
+  json["extent"] = obstacle.extent(model);
   json["cases"] = list_of(obstacle.cases, case_json);
   return json;
 }
 
-Json page_answer_json(const Answer& answer) {
+Json page_answer_json(const Model& model, const Answer& answer) {
   // Thousands of operators share a few answers, once their findings have gone to the obstacles.
   std::vector<const Support*> supports;
   const auto entry_json = [&](const Report::Entry& entry) {
@@ -278,7 +278,8 @@ Json page_answer_json(const Answer& answer) {
                {"mac_share", format_share(report.supported_macs, report.macs)},
                {"partitions", report.partitions},
                {"crossing", format_bytes(report.crossing_bytes)}});
-  json["obstacles"] = list_of(answer.obstacles(), page_obstacle_json);
+  json["obstacles"] =
+      list_of(answer.obstacles(), [&](const Obstacle& item) { return page_obstacle_json(model, item); });
   json["operators"] = list_of(report.operators, entry_json);
   json["supports"] = list_of(supports, support_json);
   return json;
@@ -316,11 +317,12 @@ void print_json(const CheckReport& report) {
 }
 
 std::string page_json(const CheckReport& report) {
+  const auto answer = [&](const Answer& item) { return page_answer_json(report.model, item); };
   return to_text({{"litho", version()},
                   {"name", escape(std::filesystem::path(report.path).filename().string())},
                   {"size", format_bytes(report.model.bytes().size())},
                   {"subgraphs", list_of(report.model.subgraphs(), page_subgraph_json)},
-                  {"targets", list_of(report.answers, page_answer_json)}});
+                  {"targets", list_of(report.answers, answer)}});
 }
 
 void print_json(const Target& target) {

@@ -28,14 +28,20 @@ std::vector<Target> find_targets(const std::vector<std::string>& names) {
   return names.empty() ? Target::all() : targets;
 }
 
-std::string format_main_obstacle(const Answer& answer) {
+std::string format_main_obstacle(const Model& model, const Answer& answer) {
   const std::vector<Obstacle> obstacles = answer.obstacles();
   if (obstacles.empty()) {
     return "";
   }
   const Obstacle& main = obstacles.front();
-  const std::string others = obstacles.size() > 1 ? fmt::format(", and {} more", obstacles.size() - 1) : "";
-  return fmt::format("{} ({}){}", main.finding().reason, main.extent(), others);
+  const std::string others = obstacles.size() > 1 ? fmt::format(" (+{} more)", obstacles.size() - 1) : "";
+  return fmt::format("{}: {}{}", main.extent(model), main.finding().reason, others);
+}
+
+/// Converters join the names of all that they fuse, so some run to a thousand characters.
+std::string format_tensor_name(std::string_view name) {
+  constexpr std::size_t kMostBytesShown = 100;
+  return quote(name.substr(0, kMostBytesShown)) + (name.size() > kMostBytesShown ? "..." : "");
 }
 
 void print_overview(const CheckReport& report) {
@@ -46,7 +52,7 @@ void print_overview(const CheckReport& report) {
     const Report& result = answer.report;
     table.add({escape(answer.target.name()), verdict_name(result.verdict),
                format_share(answer.supported_operators(), result.operators.size()),
-               format_share(result.supported_macs, result.macs), format_main_obstacle(answer)});
+               format_share(result.supported_macs, result.macs), format_main_obstacle(report.model, answer)});
   }
   table.print();
 }
@@ -71,7 +77,7 @@ void print_obstacle(const Model& model, const Obstacle& obstacle) {
   const bool has_one_limit = std::ranges::all_of(
       obstacle.cases, [&](const Obstacle::Case& other) { return other.finding->limit == first.limit; });
   fmt::print("\n");
-  print_heading(fmt::format("{}, for {}: {}", verdict_name(first.verdict), obstacle.extent(), first.reason));
+  print_heading(fmt::format("{}, for {}: {}", verdict_name(first.verdict), obstacle.extent(model), first.reason));
   print_field("rule", first.rule);
   print_field("limit", has_one_limit ? first.limit : "");
   print_field("hint", first.hint);
@@ -86,10 +92,9 @@ void print_obstacle(const Model& model, const Obstacle& obstacle) {
     }
     const OperatorInfo& op = operator_of(model, *entry);
     const std::string* output = output_name(model, *entry);
-    // The output comes last, because converters give some tensors names of hundreds of characters.
     operators.add({format_operator_index(entry->subgraph, entry->index), format_operator(op.name, op.is_custom),
                    finding->found, limit.empty() ? "" : "limit: " + limit,
-                   output != nullptr ? "-> " + quote(*output) : ""});
+                   output != nullptr ? "-> " + format_tensor_name(*output) : ""});
   }
   operators.print();
 }

@@ -37,7 +37,8 @@ function drawMatrix(targets, operators, choose, visit) {
     heading("Main obstacle"),
   );
   for (const target of targets) {
-    const reason = target.obstacles[0]?.reason ?? "";
+    const [main] = target.obstacles;
+    const reason = main ? `${main.extent}: ${main.reason}` : "";
     target.row = html(
       "tr",
       { click: () => choose(target) },

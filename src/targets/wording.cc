@@ -246,8 +246,10 @@ std::string name_of(const Member& member) {
   if (member.list == TensorList::ModelTensors && member.tensor.subgraph != 0) {
     name += fmt::format(" of subgraph {}", member.tensor.subgraph);
   }
-  const bool is_named = member.tensor.index >= 0 && !member.tensor.info().name.empty();
-  return is_named ? fmt::format("{} ({})", name, quote(member.tensor.info().name)) : name;
+  // Converters join the names of all that they fuse, and such a name would bury the value found.
+  constexpr std::size_t kLongestName = 40;
+  const std::size_t length = member.tensor.index >= 0 ? member.tensor.info().name.size() : 0;
+  return length > 0 && length <= kLongestName ? fmt::format("{} ({})", name, quote(member.tensor.info().name)) : name;
 }
 
 std::string word_fact(const Expression& condition) { return Speaker().sentence(condition, Mood::Is); }

@@ -30,7 +30,7 @@ def test_details_group_like_findings_with_refusals_first(cli, npu):
         ["crossing", "140 B"],
     ]
     heading, rule, limit, hint, *operators = map(cells, refused)
-    assert heading == ["no, for 2 operators: the layer is too wide"]
+    assert heading == ["no, for 2 FULLY_CONNECTED: the layer is too wide"]
     assert (rule, hint) == (["rule", "narrow"], ["hint", "split the layer"])
     assert limit[0] == "limit"
     assert "16" in limit[1]
@@ -40,7 +40,7 @@ def test_details_group_like_findings_with_refusals_first(cli, npu):
     ]
     assert "20" in operators[0][2]
     assert "23" in operators[1][2]
-    assert unknown[0] == "unknown, for 1 operator: the manual is silent"
+    assert unknown[0] == "unknown, for 1 TANH: the manual is silent"
     assert cells(unknown[-1])[:2] == ["4", "TANH"]
 
 
@@ -96,7 +96,7 @@ def test_the_overview_has_a_line_for_each_target_and_status_0(cli):
     rows = {row[0]: row[1:] for row in map(cells, cli(*CHECK).splitlines()[2:])}
     assert list(rows) == names
     assert rows["reference"][:3] == ["no", "50.0%", "-"]
-    assert rows["reference"][3].endswith("(1 operator)")
+    assert rows["reference"][3].startswith("1 Mystery: ")
     targets = {target["name"]: target for target in cli.json("check")["targets"]}
     assert list(targets) == names
     assert [targets["reference"][key] for key in ["verdict", "supported_operators", "operators"]] == ["no", 1, None]
@@ -112,7 +112,22 @@ def test_the_models_findings_come_first_and_subgraphs_are_numbered(cli, npu):
 def test_an_operator_that_breaks_a_rule_twice_counts_once(cli):
     Path("npu.toml").write_text('format = 1\n[[operator]]\nbuiltin = "ADD"\n[rule.flat]\nrequire = "inputs.rank == 1"')
     cli.model(op("ADD", model_input([[1.0]]), model_input([[[1.0]]])))
-    assert "no, for 1 operator: " in cli(*ON_NPU, status=1)
+    assert "no, for 1 ADD: " in cli(*ON_NPU, status=1)
+
+
+def test_a_group_names_up_to_three_kinds_of_operator(cli, npu):
+    x = op("ABS", op("SIN", op("COS", op("SIN", model_input([1.0])))))
+    cli.model(x)
+    assert "no, for 1 ABS, 1 COS, 2 SIN: " in cli(*ON_NPU, status=1)
+    cli.model(op("EXP", x))
+    assert "no, for 5 operators: " in cli(*ON_NPU, status=1)
+
+
+def test_a_long_name_is_cut_in_text_and_whole_in_json(cli, npu):
+    name = "fused;" * 200
+    cli.model(op("FULLY_CONNECTED", model_input([[True]], name=name), [[1.0]], None, out=Spec("float32", name=name)))
+    assert cells(cli(*ON_NPU, status=1).splitlines()[-1])[2:] == ["input 0 is bool", f'-> "{name[:100]}"...']
+    assert json.loads(cli(*ON_NPU, "--json", status=1))["targets"][0]["operators"][0]["output"] == name
 
 
 def test_a_share_is_100_percent_only_for_all(cli, npu):

@@ -63,7 +63,17 @@ def test_the_matrix_has_targets_against_kinds_of_operator(show):
     head, anything, npu = (row.locator("th, td").all_text_contents() for row in page.locator("#matrix tr").all())
     assert head[6:8] == ["FULLY_CONNECTED4", "TANH1"]
     assert anything == ["any", "✓ yes", "100%", "100%", "1", "0 B", "✓", "✓", ""]
-    assert npu == ["npu", "✕ no", "40.0%", "16.7%", "2", "140 B", "✕ 2", "?", "the layer is too wide"]
+    assert npu == [
+        "npu",
+        "✕ no",
+        "40.0%",
+        "16.7%",
+        "2",
+        "140 B",
+        "✕ 2",
+        "?",
+        "2 FULLY_CONNECTED: the layer is too wide",
+    ]
 
 
 def test_the_graph_is_marked_and_coloured_by_the_chosen_target(show):
