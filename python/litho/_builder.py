@@ -37,17 +37,13 @@ class _Result:
             given: dict[str, Any] = dict(stated) if isinstance(stated, Mapping) else {"dtype": stated}
             if unknown := given.keys() - {"dtype", "shape", "scale", "zero_point", "axis", "name"}:
                 raise TypeError(f"a result has a dtype, shape, scale, zero_point, axis and name, not {unknown.pop()!r}")
-            given = {key: value for key, value in given.items() if value is not None}
-            tensor = Tensor(**({"dtype": "float32", "shape": ()} | given))
-            has_dtype, has_shape = "dtype" in given, "shape" in given
+            dtype, shape = given.pop("dtype", None), given.pop("shape", None)
+            has_dtype, has_shape = dtype is not None, shape is not None
+            tensor = Tensor(dtype if has_dtype else "float32", shape if has_shape else (), **given)
         self.dtype = tensor.dtype if has_dtype else None
         self.shape = tensor.shape_signature if has_shape else None
-        self.name, self.axis, self._scales, self._zero_points = (
-            tensor.name,
-            tensor.axis,
-            tensor._scales,
-            tensor._zero_points,
-        )
+        self.name, self.axis = tensor.name, tensor.axis
+        self._scales, self._zero_points = tensor._scales, tensor._zero_points
 
 
 class GraphBuilder:

@@ -227,8 +227,10 @@ int GraphBuilder::add_tensor(const TensorInfo& tensor) {
     if (info.dtype == DType::String && !info.data.empty()) {
       tflite::read_elements(info, {});
     }
-    if (info.is_constant || !info.data.empty()) {
-      info.data = impl_->keep(info.data.empty() ? tflite::stored_zeros(info) : SharedBytes::adopt(Buffer::copy_of(info.data)));
+    require(!info.is_constant || !info.data.empty() || element_count(Shape(info.shape)) == 0,
+            "it is a constant, and has no data");
+    if (!info.data.empty()) {
+      info.data = impl_->keep(SharedBytes::adopt(Buffer::copy_of(info.data)));
     }
   } catch (const Error&) {
     rethrow_within(fmt::format("tensor {}{}", impl_->main.tensors.size(), tensor.name.empty() ? "" : " " + quote(tensor.name)));

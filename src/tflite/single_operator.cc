@@ -42,6 +42,17 @@ void complete_quantization(Quantization& quantization, const Dims& shape) {
   }
 }
 
+/// A large block costs nothing until it is read.
+SharedBytes stored_zeros(const TensorInfo& tensor) {
+  const std::int64_t count = element_count(Shape(tensor.shape));
+  if (tensor.dtype != DType::String) {
+    return SharedBytes::adopt(Buffer(stored_bytes(tensor.dtype, count)));
+  }
+  Buffer empty_strings((count + 2) * sizeof(std::int32_t));
+  *empty_strings.as<std::int32_t>() = static_cast<std::int32_t>(count);
+  return SharedBytes::adopt(std::move(empty_strings));
+}
+
 int add_tensor(Model& model, const TensorInfo& given, std::string_view role, std::size_t position) {
   try {
     TensorInfo& tensor = model.subgraphs[0].tensors.emplace_back(completed(given));
@@ -96,16 +107,6 @@ TensorInfo completed(TensorInfo tensor) {
     expect_stored_count(tensor, element_count(Shape(tensor.shape)));
   }
   return tensor;
-}
-
-SharedBytes stored_zeros(const TensorInfo& tensor) {
-  const std::int64_t count = element_count(Shape(tensor.shape));
-  if (tensor.dtype != DType::String) {
-    return SharedBytes::adopt(Buffer(stored_bytes(tensor.dtype, count)));
-  }
-  Buffer empty_strings((count + 2) * sizeof(std::int32_t));
-  *empty_strings.as<std::int32_t>() = static_cast<std::int32_t>(count);
-  return SharedBytes::adopt(std::move(empty_strings));
 }
 
 Model single_operator_model(const Operator& op) {

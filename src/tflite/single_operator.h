@@ -13,9 +13,6 @@ Operator operator_at(const Model& model, int subgraph, int index);
 /// A size of -1 is 1, and open in the signature. Zero points that are left out are 0, and one stands for all.
 TensorInfo completed(TensorInfo tensor);
 
-/// The bytes of a constant of zeros, or of empty strings. A large block costs nothing until it is read.
-SharedBytes stored_zeros(const TensorInfo& tensor);
-
 /// A model of one operator, which borrows the bytes of its constants. A constant without them is zeros. The inputs
 /// that are neither constants nor variables are the model's. Throws `Error` if no file could hold the operator.
 Model single_operator_model(const Operator& op);

@@ -204,6 +204,7 @@ MISTAKES = {
     "add it first": lambda b, x: b.add("NEG", x.tensor),
     'tensor 1 "w": it has 3 scales, but axis 0': lambda b, _: b.input("int8", [2], scale=[1, 2, 3], name="w"),
     "it has 2 scales but 3 zero points": lambda b, _: b.input("int8", [2], scale=[1, 2], zero_point=[1, 2, 3]),
+    "it is a constant, and has no data": lambda b, _: b.input("int8", [2], is_constant=True),
     "its shape has the size -2": lambda b, _: b.input("int8", [-2]),
     "is too large": lambda b, _: b.input("int8", [2**30] * 4),
     "no element type 'flaot32'; did you mean 'float32'": lambda b, _: b.input("flaot32", []),
