@@ -11,6 +11,9 @@ namespace {
 constexpr std::size_t kAlwaysFoldedBytes = std::size_t{1} << 20;
 constexpr std::size_t kMaxFoldedGrowth = 16;
 
+/// A node is large and slow to move, while room that is never used is never paged in.
+constexpr std::size_t kNodeGrowth = 8;
+
 /// Elements of a string tensor point at text that others own, which must live as long.
 struct Folded {
   Buffer elements;
@@ -65,6 +68,9 @@ std::vector<ValueId> Builder::add_multiple(Op op, std::vector<ValueId> inputs) {
   std::vector<ValueId> outputs;
   for (const TensorType& type : types) {
     outputs.push_back(push({{type}}));
+  }
+  if (std::vector<Node>& nodes = graph_.nodes; nodes.size() == nodes.capacity()) {
+    nodes.reserve(nodes.size() * kNodeGrowth);
   }
   graph_.nodes.push_back({std::move(op), std::move(inputs), outputs, {}, {origin_}});
   return outputs;

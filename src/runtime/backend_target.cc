@@ -6,11 +6,8 @@
 #include <utility>
 
 #include "backends/reference/backend.h"
-#include "import/import.h"
 #include "import/missing.h"
 #include "import/table.h"
-#include "passes/passes.h"
-#include "plan/partition.h"
 #include "runtime/typical_uses.h"
 #include "targets/totals.h"
 #include "targets/wording.h"
@@ -20,74 +17,38 @@
 namespace litho {
 namespace {
 
-constexpr std::string_view kInvalid = "invalid";
-constexpr std::string_view kKernel = "kernel";
-
-/// Leaves large tensors of floats zero. They are weights, on whose values no shape and no choice of kernel depends.
-void evaluate_all_but_weights(const ir::Op& op, ir::Operands in, ir::Operands out) {
-  constexpr std::int64_t kFewestWeights = 1024;
-  if (out.size() != 1 || out[0].dtype != DType::Float32 || out[0].elements() < kFewestWeights) {
-    reference::evaluate_pure(op, in, out);
-  }
-}
-
-/// What a session with this backend alone would run, at the shapes stored in the file.
-ir::Graph import_entry_point(const SharedBackend& /*backend*/, const tflite::Model& file, int subgraph) {
-  std::vector<Dims> shapes;
-  for (const int tensor : file.subgraphs[subgraph].inputs) {
-    shapes.push_back(file.subgraphs[subgraph].tensors[tensor].shape);
-  }
-  ir::Graph graph = importer::import_graph(file, subgraph, shapes, {.evaluate = evaluate_all_but_weights});
-  passes::optimize(graph);
-  return graph;
-}
-
-void add_subgraphs_met(const ir::Graph& graph, std::set<int>& met) {
-  for (const ir::Value& value : graph.values) {
-    met.insert(value.origin.subgraph);
-  }
-  for (const ir::Node& node : graph.nodes) {
-    for (const ir::Origin& origin : node.origins) {
-      met.insert(origin.subgraph);
-    }
-    for (const auto& subgraph : node.op.subgraphs()) {
-      add_subgraphs_met(*subgraph, met);
-    }
-  }
-}
+constexpr const char* kInvalid = "invalid";
+constexpr const char* kKernel = "kernel";
 
 Finding to_finding(const plan::RefusedNode& refused, const OperatorInfo& op, std::string_view backend) {
-  const std::string kind = tflite::describe_kind(op);
-  const std::string& reason = refused.reason;
+  Finding finding = {Verdict::No, "operator", refused.reason, tflite::describe_kind(op)};
+  const std::string prefix = fmt::format("{}: ", backend);
   if (refused.is_secondary) {
-    return {Verdict::Unknown, std::string(kInvalid),
-            "it does not suit what the file says of an earlier, refused operator", reason};
+    finding = {Verdict::Unknown, kInvalid, "it does not suit what the file says of an earlier, refused operator"};
+    finding.found = refused.reason;
+  } else if (refused.reason.starts_with(prefix)) {
+    finding.rule = kKernel;
+    finding.reason = refused.reason.substr(prefix.size());
+    finding.hint = fmt::format("with the backends {},reference this operator falls back to reference", backend);
+  } else if (const std::size_t end = refused.reason.find("; ");
+             end != std::string::npos && refused.reason == importer::explain_missing(op)) {
+    // The importer explains an operator that it lacks as "why; what to do".
+    finding.reason = refused.reason.substr(0, end);
+    finding.hint = refused.reason.substr(end + 2);
   }
-  if (const std::string prefix = fmt::format("{}: ", backend); reason.starts_with(prefix)) {
-    return {Verdict::No,
-            std::string(kKernel),
-            reason.substr(prefix.size()),
-            kind,
-            "",
-            fmt::format("with the backends {},reference the model runs, and this operator falls back to reference",
-                        backend)};
-  }
-  // The importer explains an operator that it lacks as "why; what to do".
-  const std::size_t remedy = reason == importer::explain_missing(op) ? reason.find("; ") : std::string::npos;
-  return {Verdict::No, "operator", reason.substr(0, remedy),
-          kind,        "",         remedy != std::string::npos ? reason.substr(remedy + 2) : ""};
+  return finding;
 }
 
 Finding invalid_model(const SubgraphInfo& entry_point, const Error& error) {
-  const bool is_resizable = std::ranges::any_of(entry_point.inputs, [&](int tensor) {
+  Finding finding = {Verdict::No, kInvalid, "it is not valid at the shapes that it states", error.what()};
+  const auto has_open_size = [&](int tensor) {
     return std::ranges::count(entry_point.tensors[tensor].shape_signature, kUnknown) != 0;
-  });
-  return {is_resizable ? Verdict::Unknown : Verdict::No,
-          std::string(kInvalid),
-          "it is not valid at the shapes that it states",
-          error.what(),
-          "",
-          is_resizable ? "it may run once its inputs are resized" : ""};
+  };
+  if (std::ranges::any_of(entry_point.inputs, has_open_size)) {
+    finding.verdict = Verdict::Unknown;
+    finding.hint = "it may run once its inputs are resized";
+  }
+  return finding;
 }
 
 void add_finding(Support& support, Finding finding) {
@@ -142,7 +103,7 @@ SupportRow table_row(const SharedBackend& backend, const importer::Row& row) {
 
 }  // namespace
 
-Report check_model(const SharedBackend& backend, const tflite::Model& file) {
+Report check_model(const SharedBackend& backend, const tflite::Model& file, Surveys& surveys) {
   std::set<int> entry_points = {0};
   for (const Signature& signature : file.signatures) {
     entry_points.insert(signature.subgraph);
@@ -152,9 +113,9 @@ Report check_model(const SharedBackend& backend, const tflite::Model& file) {
   std::map<std::pair<int, int>, Support> answers;
   for (const int subgraph : entry_points) {
     try {
-      const ir::Graph graph = import_entry_point(backend, file, subgraph);
-      add_subgraphs_met(graph, met);
-      for (const plan::RefusedNode& refused : plan::find_refused(graph, {backend})) {
+      const std::shared_ptr<const Survey> survey = surveys.of(file, subgraph, backend);
+      met.insert(survey->subgraphs.begin(), survey->subgraphs.end());
+      for (const plan::RefusedNode& refused : survey->refused.find(backend->name())->second) {
         const auto [within, index] = refused.origin;
         add_finding(answers[{within, index}],
                     to_finding(refused, file.subgraphs[within].operators[index], backend->name()));
@@ -163,14 +124,14 @@ Report check_model(const SharedBackend& backend, const tflite::Model& file) {
       report.findings.push_back(invalid_model(file.subgraphs[subgraph], error));
       for (int index = 0; index < std::ssize(file.subgraphs[subgraph].operators); ++index) {
         add_finding(answers[{subgraph, index}],
-                    {Verdict::Unknown, std::string(kInvalid), "the backend was not asked, as the model is not valid"});
+                    {Verdict::Unknown, kInvalid, "the backend was not asked, as the model is not valid"});
       }
     }
   }
-  met.erase(ir::Origin().subgraph);
   for (const int subgraph : met) {
     for (int index = 0; index < std::ssize(file.subgraphs[subgraph].operators); ++index) {
-      report.operators.push_back({std::move(answers[{subgraph, index}]), subgraph, index});
+      const auto answer = answers.find({subgraph, index});
+      report.operators.push_back({answer != answers.end() ? std::move(answer->second) : Support(), subgraph, index});
     }
   }
   return report;
@@ -184,7 +145,8 @@ Support check_operator(const SharedBackend& backend, const Operator& op) {
                           "", "check a whole model"});
     return support;
   }
-  Report report = check_model(backend, model);
+  Surveys surveys;
+  Report report = check_model(backend, model, surveys);
   support.findings = std::move(report.findings.empty() ? report.operators[0].findings : report.findings);
   if (const std::optional<std::size_t> blank = find_blank_parameter(op)) {
     support.notes.push_back(fmt::format("input {} has no data, and was taken to be zeros", *blank));

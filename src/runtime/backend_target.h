@@ -6,6 +6,7 @@
 
 #include "litho/target.h"
 #include "plan/backend.h"
+#include "runtime/survey.h"
 #include "tflite/model.h"
 
 namespace litho {
@@ -13,7 +14,7 @@ namespace litho {
 using SharedBackend = std::shared_ptr<const plan::Backend>;
 
 /// Fills in the findings and the operators of a report, but not its totals.
-Report check_model(const SharedBackend& backend, const tflite::Model& file);
+Report check_model(const SharedBackend& backend, const tflite::Model& file, Surveys& surveys);
 
 Support check_operator(const SharedBackend& backend, const Operator& op);
 

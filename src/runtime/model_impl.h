@@ -11,6 +11,7 @@
 #include "litho/model.h"
 #include "litho/session.h"
 #include "plan/weight_cache.h"
+#include "runtime/survey.h"
 #include "tflite/model.h"
 
 namespace litho {
@@ -27,6 +28,7 @@ struct Model::Impl {
   const std::string name;  ///< What messages call it.
   const tflite::Model file;
   plan::WeightCache weights;
+  Surveys surveys;
 
  private:
   std::mutex mutex_;

@@ -87,9 +87,10 @@ Support Target::supports(const Operator& op) const {
 }
 
 Report Target::check(const Model& model) const {
-  const tflite::Model& file = ModelAccess::of(model).file;
-  Report report = impl_->ask([&](const auto& target) { return check_model(target, file); });
-  targets::add_totals(report, file);
+  ModelAccess::Impl& opened = ModelAccess::of(model);
+  Report report = impl_->backend != nullptr ? check_model(impl_->backend, opened.file, opened.surveys)
+                                            : check_model(*impl_->profile, opened.file);
+  targets::add_totals(report, opened.file);
   return report;
 }
 

@@ -33,7 +33,10 @@ Numbers numbers(const std::vector<T>& values) {
 
 double product(const Numbers& values) { return std::accumulate(values.begin(), values.end(), 1.0, std::multiplies()); }
 
-double elements(Tensor tensor) { return product(numbers(tensor.info().shape)); }
+double elements(Tensor tensor) {
+  const Dims& shape = tensor.info().shape;
+  return std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies<double>());
+}
 
 bool is_dynamic(Tensor tensor) {
   return std::ranges::any_of(tensor.info().shape_signature, [](std::int64_t size) { return size < 0; });

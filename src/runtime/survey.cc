@@ -1,0 +1,66 @@
+#include "runtime/survey.h"
+
+#include <utility>
+
+#include "backends/reference/backend.h"
+#include "backends/registry.h"
+#include "import/import.h"
+#include "passes/passes.h"
+
+namespace litho {
+namespace {
+
+/// Leaves large tensors of floats zero. They are weights, on whose values no shape and no choice of kernel depends.
+void evaluate_all_but_weights(const ir::Op& op, ir::Operands in, ir::Operands out) {
+  constexpr std::int64_t kFewestWeights = 1024;
+  if (out.size() != 1 || out[0].dtype != DType::Float32 || out[0].elements() < kFewestWeights) {
+    reference::evaluate_pure(op, in, out);
+  }
+}
+
+void add_subgraphs_met(const ir::Graph& graph, std::set<int>& met) {
+  for (const ir::Value& value : graph.values) {
+    met.insert(value.origin.subgraph);
+  }
+  for (const ir::Node& node : graph.nodes) {
+    for (const ir::Origin& origin : node.origins) {
+      met.insert(origin.subgraph);
+    }
+    for (const auto& subgraph : node.op.subgraphs()) {
+      add_subgraphs_met(*subgraph, met);
+    }
+  }
+}
+
+Survey make_survey(const tflite::Model& file, int subgraph, const plan::Backends& backends) {
+  std::vector<Dims> shapes;
+  for (const int tensor : file.subgraphs[subgraph].inputs) {
+    shapes.push_back(file.subgraphs[subgraph].tensors[tensor].shape);
+  }
+  ir::Graph graph = importer::import_graph(file, subgraph, shapes, {.evaluate = evaluate_all_but_weights});
+  passes::optimize(graph);
+  Survey survey;
+  add_subgraphs_met(graph, survey.subgraphs);
+  survey.subgraphs.erase(ir::Origin().subgraph);
+  for (const auto& backend : backends) {
+    survey.refused.emplace(backend->name(), plan::find_refused(graph, {backend}));
+  }
+  return survey;
+}
+
+}  // namespace
+
+std::shared_ptr<const Survey> Surveys::of(const tflite::Model& file, int subgraph,
+                                          const std::shared_ptr<const plan::Backend>& backend) {
+  const std::lock_guard lock(mutex_);
+  std::shared_ptr<const Survey>& survey = shared_[subgraph];
+  if (survey == nullptr || !survey->refused.contains(backend->name())) {
+    plan::Backends backends = registered_backends();
+    std::erase_if(backends, [&](const auto& other) { return other->name() == backend->name(); });
+    backends.push_back(backend);  // It may have been replaced since it was found.
+    survey = std::make_shared<Survey>(make_survey(file, subgraph, backends));
+  }
+  return survey;
+}
+
+}  // namespace litho
