@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/dtype.h"
 #include "base/suggest.h"
 #include "targets/document.h"
 #include "targets/type_list.h"
@@ -72,6 +73,11 @@ void read_format(const Entry& root) {
 
 void read_type_sets(const Entry& table, TypeSets& type_sets) {
   for (const Entry& set : table.members()) {
+    for (int number = 0; number < kDTypeCount; ++number) {
+      if (set.key() == dtype_name(static_cast<DType>(number))) {
+        set.reject("is already the name of a type");
+      }
+    }
     std::vector<DType> types;
     for (const Entry* entry : table.elements_of(set.key())) {
       const std::string name = entry->text();
