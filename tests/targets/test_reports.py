@@ -126,8 +126,6 @@ def test_query_of_a_backend():
     blank = Operator("TRANSPOSE", [PICTURE, Tensor("int32", [4], is_constant=True)], PICTURE)
     (finding,) = reference.supports(blank).findings
     assert (finding.verdict, finding.hint) == ("unknown", "give the data of input 1")
-        ("unknown", "give the data of input 1")
-    ]
 
 
 def test_query_of_a_profile(profile):
