@@ -12,7 +12,7 @@ class NoWork final : public Kernel {
 
 std::vector<Step> Backend::build(std::span<const PlannedNode> partition, Resources& resources) const {
   std::vector<Step> steps;
-  for (const auto& [site, plan] : partition) {
+  for (const auto& [site, plan, is_read_once] : partition) {
     Step& step = steps.emplace_back(Step::of(*site.node));
     step.kernel_name = plan.kernel;
     step.kernel =

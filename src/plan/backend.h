@@ -68,6 +68,8 @@ using Lowering = std::variant<Plan, Refusal>;
 struct PlannedNode {
   Site site;
   Plan plan;
+  /// Its one result has one reader and is no output, so a step that covers both nodes may keep it to itself.
+  bool is_read_once = false;
 };
 
 /// A kernel, and the values that it reads and writes. Those are all that the memory planner sees, so a step

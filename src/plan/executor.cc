@@ -15,6 +15,16 @@ void poll(const RunOptions& options) {
   }
 }
 
+std::int64_t count_macs(const Step& step, const Frame& frame) {
+  std::int64_t macs = 0;
+  for (const ir::Node* node : step.nodes) {
+    const std::vector<const ir::Tensor*> inputs = frame.tensors_of(node->inputs);
+    const std::vector<const ir::Tensor*> outputs = frame.tensors_of(node->outputs);
+    macs += node->op.macs(ir::Operands(inputs), ir::Operands(outputs));
+  }
+  return macs;
+}
+
 }  // namespace
 
 /// A step with its operands looked up. It has a kernel or control flow, or else it is an alias.
@@ -93,7 +103,7 @@ void Executor::run(ir::Operands inputs, const RunOptions& options) {
         const Clock::time_point start = Clock::now();
         execute(task, options);
         task.seconds += std::chrono::duration<double>(Clock::now() - start).count();
-        task.macs += task.node().op.macs(ir::Operands(task.inputs), ir::Operands(task.outputs));
+        task.macs += count_macs(task.step, frame_);
       } else {
         execute(task, options);
       }

@@ -43,9 +43,26 @@ void collect_refused(const ir::Graph& graph, const Backends& backends, std::vect
   }
 }
 
+std::vector<int> count_readers(const ir::Graph& graph) {
+  std::vector<int> readers(graph.values.size());
+  const auto count = [&](const std::vector<ir::ValueId>& ids) {
+    for (const ir::ValueId id : ids) {
+      if (id != ir::ValueId::None) {
+        ++readers[index_of(id)];
+      }
+    }
+  };
+  for (const ir::Node& node : graph.nodes) {
+    count(node.inputs);
+  }
+  count(graph.outputs);
+  return readers;
+}
+
 }  // namespace
 
 std::vector<Partition> partition(const ir::Graph& graph, const Backends& backends) {
+  const std::vector<int> readers = count_readers(graph);
   std::vector<Partition> partitions;
   for (const ir::Node& node : graph.nodes) {
     Site site(graph, node);
@@ -53,7 +70,8 @@ std::vector<Partition> partition(const ir::Graph& graph, const Backends& backend
     if (partitions.empty() || partitions.back().backend != choice.backend) {
       partitions.push_back({choice.backend});
     }
-    partitions.back().nodes.push_back({std::move(site), std::get<Plan>(std::move(choice.lowering))});
+    const bool is_read_once = node.outputs.size() == 1 && readers[index_of(node.outputs[0])] == 1;
+    partitions.back().nodes.push_back({std::move(site), std::get<Plan>(std::move(choice.lowering)), is_read_once});
   }
   return partitions;
 }

@@ -1,5 +1,6 @@
 #include "backends/cpu/backend.h"
 
+#include "backends/cpu/band.h"
 #include "backends/cpu/conv.h"
 #include "backends/cpu/copy.h"
 #include "backends/cpu/elementwise.h"
@@ -101,7 +102,7 @@ class CpuBackend final : public plan::Backend {
   std::vector<plan::Step> build(std::span<const plan::PlannedNode> partition,
                                 plan::Resources& resources) const override {
     microkernels();  // If the choice fails, it must be here and not on a worker.
-    return Backend::build(partition, resources);
+    return join_bands(partition, Backend::build(partition, resources), resources);
   }
 };
 

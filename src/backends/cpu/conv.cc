@@ -1,270 +1,243 @@
 #include "backends/cpu/conv.h"
 
-#include <cstring>
-
-#include "backends/cpu/column_runs.h"
+#include "backends/cpu/blocking.h"
+#include "backends/cpu/canvas.h"
+#include "backends/cpu/conv_parts.h"
 #include "backends/cpu/depthwise.h"
 #include "backends/cpu/gemm.h"
+#include "backends/cpu/matmul.h"
 #include "backends/cpu/packed_weights.h"
 #include "backends/cpu/recurrent.h"
 #include "backends/cpu/tail.h"
-#include "backends/cpu/work.h"
+#include "backends/cpu/winograd.h"
 
 namespace litho::cpu {
 namespace {
 
-/// One axis of a part of a convolution: a plain sweep that uses some of the filter's taps and makes some of
-/// the output's positions.
-struct Lattice {
-  ir::Sweep sweep;
-  Size first_output = 0;
-  Size output_step = 1;
-  Size first_tap = 0;
-  Size tap_step = 1;
-};
-
-/// A transposed convolution's outputs that lie a stride apart use the same taps, in reverse, on neighbouring inputs.
-std::vector<Lattice> phases_of(const ir::Sweep& forward) {
-  std::vector<Lattice> phases;
-  const Size stride = forward.stride;
-  for (Size first = 0; first < std::min(stride, forward.input); ++first) {
-    const Size lowest_tap = (first + forward.padding) % stride;
-    const Size taps = ceil_div(forward.taps - lowest_tap, stride);
-    const ir::Sweep sweep = {.input = forward.output,
-                             .output = ceil_div(forward.input - first, stride),
-                             .taps = taps,
-                             .padding = taps - 1 - (first + forward.padding) / stride};
-    phases.push_back({sweep, first, stride, lowest_tap + (taps - 1) * stride, -stride});
+/// The largest patch of a part: whole rows if they are short enough, and else some of one.
+Patch largest_patch(const ConvPart& part, Size pixels) {
+  const Size width = part.x.sweep.output;
+  if (width > 2 * pixels) {
+    return {.rows = 1, .columns = round_up(pixels + 2, microkernels().tile_rows)};
   }
-  return phases;
+  return {.rows = std::min(ceil_div(pixels + 2, width), part.y.sweep.output), .columns = width};
 }
 
-/// What one matrix product computes: a group of a convolution, or a phase of a transposed one.
-/// Its rows are output pixels, and their depth is the input under each one's window.
-struct Part {
-  Lattice y;
-  Lattice x;
-  Size first_input_channel;
-  Size first_output_channel;
+/// A part, ready to run. The rows of its product are read from a canvas.
+struct Product : ConvPart {
+  Product(const ConvPart& part, const plan::Site& site, Size parts, FloatRange range, plan::Resources& resources)
+      : ConvPart(part),
+        patch(choose_patch(site)),
+        canvas({y.sweep, patch.rows}, {x.sweep, patch.columns}, site.in()[1].shape[3], site.in()[0].shape[3],
+               {integer_recipe(site), site.in()[0].dtype}),
+        gemm(site, sizes(site), range, resources) {
+    const Size rows = site.in()[0].shape[0] * y.sweep.output * x.sweep.output;
+    const Size step = patch.columns == x.sweep.output ? patch.columns : microkernels().tile_rows;
+    const bool weights_are_larger = site.in()[1].elements() > site.in()[0].elements();
+    blocking = {
+        {rows, step, patch.rows * patch.columns - 2, gemm.columns(), gemm.cycles_per_row(), weights_are_larger, parts},
+        resources.threads};
+    for_each_index({patch.rows, patch.columns},
+                   [&](const Index& at) { window_offsets.push_back(canvas.window_offset(at[0], at[1])); });
+    for_each_index({y.sweep.taps, taps_touch() ? 1 : x.sweep.taps},
+                   [&](const Index& at) { run_offsets.push_back(canvas.tap_offset(at[0], at[1])); });
+  }
+
+  bool taps_touch() const { return canvas.x().tap_step == 1; }
+
+  Patch choose_patch(const plan::Site& site) const {
+    const Size depth = site.in()[1].shape[3];
+    const RowFormat format(integer_recipe(site), site.in()[0].dtype);
+    const Size taps = y.sweep.taps * x.sweep.taps;
+    const Size own_elements = depth * std::min(taps, y.sweep.taps * x.sweep.stride);
+    return largest_patch(*this, block_rows(format, own_elements, taps * depth, output_channels * pixels));
+  }
+
+  Gemm::Sizes sizes(const plan::Site& site) const {
+    const Size taps_in_run = taps_touch() ? x.sweep.taps : 1;
+    return {site.in()[0].shape[0] * y.sweep.output * x.sweep.output,
+            y.sweep.taps * (taps_touch() ? 1 : x.sweep.taps),
+            taps_in_run * site.in()[1].shape[3],
+            {first_output_channel, output_channels, pixels}};
+  }
+
+  Patch patch;  ///< The largest.
+  Canvas canvas;
   Gemm gemm;
   Blocking blocking;
-  std::vector<ColumnRun> runs;
-  std::size_t panels_offset;
+  std::vector<Size> window_offsets;
+  std::vector<Size> run_offsets;
+  std::size_t panels_offset = 0;
 };
 
-class ConvKernel final : public plan::Kernel {
+class ConvKernel final : public RowKernel {
  public:
   ConvKernel(const plan::Site& site, plan::Resources& resources)
-      : input_(site.in()[0].shape),
-        filter_(site.in()[1].shape),
+      : filter_(site.in()[1]),
         output_(site.out()[0].shape),
-        output_size_(static_cast<Size>(dtype_size(site.out()[0].dtype))),
-        bias_(site),
-        tail_(site, integer_of(site) != nullptr ? integer_of(site)->output : DType::Float32) {
-    if (const auto* conv = site.node->op.as<ir::Conv>()) {
-      add_groups(*conv, site, resources.threads);
-    } else {
-      add_phases(*site.node->op.as<ir::ConvTranspose>(), site, resources.threads);
+        result_size_(static_cast<Size>(dtype_size(site.out()[0].dtype))),
+        is_transposed_(site.node->op.is<ir::ConvTranspose>()),
+        tail_(site) {
+    const std::vector<ConvPart> parts = parts_of(site);
+    std::size_t rearranged_bytes = 0;
+    products_.reserve(parts.size());
+    for (const ConvPart& part : parts) {
+      Product& product = products_.emplace_back(part, site, std::ssize(parts), tail_.leading_range(), resources);
+      product.panels_offset = std::exchange(packed_bytes_, packed_bytes_ + product.gemm.packed_bytes());
+      blocks_per_part_ = std::max(blocks_per_part_, product.blocking.count());
+      scratch_bytes_ = std::max(scratch_bytes_, product.canvas.bytes());
+      rearranged_bytes =
+          std::max(rearranged_bytes, product.gemm.depth() * product.gemm.columns() * dtype_size(filter_.dtype));
     }
-    const DType dtype = site.in()[1].dtype;
-    std::string layout = fmt::format("conv {} in {} parts", filter_, parts_.size());
-    for (const Part& part : {std::cref(parts_.front()), std::cref(parts_.back())}) {
-      layout += fmt::format(", taps {}+{} {}+{}, {}", part.y.first_tap, part.y.tap_step, part.x.first_tap,
-                            part.x.tap_step, part.gemm.layout({nullptr, dtype, 1, 0}));
+    resources.scratch.reserve_per_thread(scratch_bytes_);
+    if (rearranges_filter(site, parts[0])) {
+      rearranged_ = Buffer(rearranged_bytes);
     }
-    for (const Part& part : parts_) {
-      blocks_per_part_ = std::max(blocks_per_part_, part.blocking.count());
-      resources.scratch.reserve_per_thread(part.blocking.scratch_bytes());
-    }
-    if (site.node->op.is<ir::ConvTranspose>()) {
-      phase_taps_ = Buffer(site.in()[1].bytes());
-    }
-    const auto pack = [this, dtype](const std::byte* stored, std::byte* packed) { pack_parts(stored, dtype, packed); };
-    weights_ = PackedWeights(site.in()[1], layout, packed_bytes_, pack, resources);
+    const std::int32_t zero_point = integer_recipe(site) != nullptr ? integer_recipe(site)->weight_zero_point : 0;
+    const auto pack = [this, zero_point](const std::byte* stored, std::byte* packed) {
+      pack_parts(stored, zero_point, packed);
+    };
+    weights_ = PackedWeights(site.in()[1], layout(), packed_bytes_, pack, resources);
     if (site.in()[1].has_data()) {
-      phase_taps_ = {};
+      rearranged_ = {};
     }
   }
 
   void run(ir::Operands in, ir::Operands out, plan::Resources& resources) override {
-    if (const ir::Tensor* bias = bias_.take(in)) {
-      for (Part& part : parts_) {
-        part.gemm.output_stage().set_bias(*bias);
-      }
-    }
-    const std::byte* weights = weights_.for_run(in[1], resources);
-    const Size parts = std::ssize(parts_);
+    refresh(in);
+    const Job job = {in, Image::of(in[0]), Image::of(out[0]), weights_.for_run(in[1], resources)};
+    const Size parts = std::ssize(products_);
     // The parts of one block come together: they read and write the same cache lines.
-    run_tasks(resources.threads, parts_[0].blocking.is_parallel(), blocks_per_part_ * parts,
-              [&](Size index, int thread) {
-                const Part& part = parts_[index % parts];
-                if (index / parts < part.blocking.count()) {
-                  compute(part, part.blocking[index / parts], weights + part.panels_offset, in, out[0],
-                          resources.scratch.of_thread(thread));
-                }
-              });
-  }
-
- private:
-  static const ir::IntegerProduct* integer_of(const plan::Site& site) {
-    const auto* conv = site.node->op.as<ir::Conv>();
-    const auto& integer = conv != nullptr ? conv->integer : site.node->op.as<ir::ConvTranspose>()->integer;
-    return integer ? &*integer : nullptr;
-  }
-
-  void add_groups(const ir::Conv& conv, const plan::Site& site, const ThreadPool& threads) {
-    ir::Sweep y = conv.window.sweep(0, input_[1], filter_[1]);
-    ir::Sweep x = conv.window.sweep(1, input_[2], filter_[2]);
-    const auto is_identity = [](const ir::Sweep& s) { return s.taps == 1 && s.stride == 1 && s.input == s.output; };
-    is_pointwise_ = is_identity(y) && is_identity(x);
-    if (is_pointwise_) {
-      // All pixels make one long row.
-      const Size pixels = element_count(input_.slice(0, 3));
-      input_ = {1, 1, pixels, input_[3]};
-      output_ = {1, 1, pixels, output_[3]};
-      y = {};
-      x = {pixels, pixels};
-    }
-    const Size groups = input_[3] / filter_[3];
-    for (Size group = 0; group < groups; ++group) {
-      add_part({y}, {x}, group, groups, groups, site, threads);
-    }
-  }
-
-  void add_phases(const ir::ConvTranspose& conv, const plan::Site& site, const ThreadPool& threads) {
-    const std::vector<Lattice> rows = phases_of(conv.window.sweep(0, output_[1], filter_[1]));
-    const std::vector<Lattice> columns = phases_of(conv.window.sweep(1, output_[2], filter_[2]));
-    for (const Lattice& y : rows) {
-      for (const Lattice& x : columns) {
-        add_part(y, x, 0, 1, std::ssize(rows) * std::ssize(columns), site, threads);
+    products_[0].blocking.run(resources.threads, blocks_per_part_ * parts, [&](Size index, int thread) {
+      const Product& product = products_[index % parts];
+      if (index / parts < product.blocking.count()) {
+        compute(job, product, product.blocking[index / parts], resources.scratch.of_thread(thread));
       }
-    }
-  }
-
-  void add_part(const Lattice& y, const Lattice& x, Size group, Size groups, Size parts, const plan::Site& site,
-                const ThreadPool& threads) {
-    const Size columns = filter_[0] / groups;
-    Gemm gemm(integer_of(site), site.in()[0].dtype, y.sweep.taps * x.sweep.taps * filter_[3], columns, group * columns,
-              tail_.leading_range());
-    const Blocking blocking(gemm, input_[0] * y.sweep.output * x.sweep.output, parts, threads);
-    const std::size_t offset = std::exchange(packed_bytes_, packed_bytes_ + gemm.packed_bytes());
-    parts_.push_back(
-        {y, x, group * filter_[3], group * columns, std::move(gemm), blocking, column_runs(x.sweep), offset});
-  }
-
-  void pack_parts(const std::byte* stored, DType dtype, std::byte* packed) const {
-    const Size tap_bytes = filter_[3] * static_cast<Size>(dtype_size(dtype));
-    const Size filter_bytes = filter_[1] * filter_[2] * tap_bytes;
-    for (const Part& part : parts_) {
-      const std::byte* taps = stored + part.first_output_channel * filter_bytes;
-      if (std::byte* next = phase_taps_.data()) {
-        for_each_index({filter_[0], part.y.sweep.taps, part.x.sweep.taps}, [&](const Index& at) {
-          const Size tap =
-              (part.y.first_tap + at[1] * part.y.tap_step) * filter_[2] + part.x.first_tap + at[2] * part.x.tap_step;
-          next = std::copy_n(stored + at[0] * filter_bytes + tap * tap_bytes, tap_bytes, next);
-        });
-        taps = phase_taps_.data();
-      }
-      part.gemm.pack({taps, dtype, 1, part.gemm.depth()}, packed + part.panels_offset);
-    }
-  }
-
-  /// Lines up the windows of the pixels from `begin` to `end` of one output row. It goes along the depth,
-  /// so that what one copy spills, the next covers.
-  void gather(const Part& part, const std::byte* input, Size output_row, Size begin, Size end, std::byte* rows) const {
-    const RowFormat& format = part.gemm.format();
-    const ir::Sweep& y = part.y.sweep;
-    const ir::Sweep& x = part.x.sweep;
-    const Size depth = filter_[3];
-    const Size channels = input_[3];
-    const Size stride = part.gemm.row_stride();
-    const bool taps_touch = x.dilation == 1 && depth == channels;
-    for (const ColumnRun& run : part.runs) {
-      const Size first = std::max(run.begin, begin);
-      const Size pixels = std::min(run.end, end) - first;
-      for (Size tap_row = 0; tap_row < y.taps && pixels > 0; ++tap_row) {
-        const auto at = [&](Size tap) {
-          return rows + ((first - begin) * stride + (tap_row * x.taps + tap) * depth) * format.element_size();
-        };
-        const Size source_row = y.source(output_row % y.output, tap_row);
-        const Size end_tap = y.inside(source_row) ? run.end_tap : run.first_tap;
-        const Size taps_per_copy = taps_touch ? end_tap - run.first_tap : 1;
-        format.fill_zeros(at(0), stride, pixels, run.first_tap * depth);
-        for (Size tap = run.first_tap; tap < end_tap; tap += taps_per_copy) {
-          const Size pixel = (output_row / y.output * y.input + source_row) * x.input + x.source(first, tap);
-          format.copy(input + (pixel * channels + part.first_input_channel) * format.input_size(), x.stride * channels,
-                      at(tap), stride, pixels, taps_per_copy * depth);
-        }
-        format.fill_zeros(at(end_tap), stride, pixels, (x.taps - end_tap) * depth);
-      }
-    }
-  }
-
-  void compute(const Part& part, const Blocking::Block& block, const std::byte* panels, ir::Operands in,
-               const ir::Tensor& output, std::byte* scratch) const {
-    const RowFormat& format = part.gemm.format();
-    const Size width = part.x.sweep.output;
-    const auto for_each_output_row = [&](const auto& body) {
-      for (Size done = 0; done < block.rows;) {
-        const Size x = (block.first_row + done) % width;
-        const Size pixels = std::min(width - x, block.rows - done);
-        body(done, (block.first_row + done) / width, x, pixels);
-        done += pixels;
-      }
-    };
-
-    const std::byte* rows = scratch;
-    Size stride = part.gemm.row_stride();
-    if (is_pointwise_ && format.is_float()) {
-      stride = input_[3];
-      rows = in[0].data + (block.first_row * stride + part.first_input_channel) * format.element_size();
-    } else {
-      for_each_output_row([&](Size done, Size row, Size x, Size pixels) {
-        gather(part, in[0].data, row, x, x + pixels, scratch + done * stride * format.element_size());
-      });
-    }
-
-    const auto multiply = [&](Size done, Size pixel, Size pixels) {
-      const Tile tile = {pixel * output_[3] + part.first_output_channel + block.first_column,
-                         part.x.output_step * output_[3], pixels, block.columns};
-      part.gemm.multiply(panels, {rows + done * stride * format.element_size(), stride, pixels, block.first_column,
-                                  block.columns, output.data + tile.offset * output_size_, tile.stride});
-      tail_.apply(in, output, tile);
-    };
-    if (part.x.output_step == 1 && part.y.output_step == 1) {
-      multiply(0, block.first_row, block.rows);
-      return;
-    }
-    for_each_output_row([&](Size done, Size row, Size x, Size pixels) {
-      const Size height = part.y.sweep.output;
-      const Size output_row = row / height * output_[1] + part.y.first_output + row % height * part.y.output_step;
-      multiply(done, output_row * output_[2] + part.x.first_output + x * part.x.output_step, pixels);
     });
   }
 
-  Shape input_;
-  Shape filter_;
+  std::optional<Demands> demands() const override {
+    const Product& first = products_[0];
+    const double cycles =
+        first.gemm.cycles_per_row() * static_cast<double>(first.x.sweep.output * std::ssize(products_));
+    if (is_transposed_ || weights_.constant() == nullptr) {
+      return std::nullopt;
+    }
+    return Demands{first.y.sweep, cycles, static_cast<Size>(packed_bytes_), scratch_bytes_};
+  }
+
+  void refresh(ir::Operands in) override {
+    for (Product& product : products_) {
+      product.gemm.output_stage().refresh(in);
+    }
+  }
+
+  void compute_rows(ir::Operands in, const Image& input, const Image& output, Size begin, Size end,
+                    std::byte* scratch) const override {
+    for (const Product& product : products_) {
+      const Size width = product.x.sweep.output;
+      compute({in, input, output, weights_.constant()}, product,
+              {begin * width, (end - begin) * width, 0, product.gemm.columns()}, scratch);
+    }
+  }
+
+ private:
+  struct Job {
+    ir::Operands in;
+    Image input;
+    Image output;
+    const std::byte* weights;
+  };
+
+  std::string layout() const {
+    std::string text = fmt::format("conv {} in {} parts", filter_.shape, products_.size());
+    // The parts of a plain convolution are all alike.
+    for (const Product& part : std::span(products_).first(is_transposed_ ? products_.size() : 1)) {
+      text += fmt::format(", taps {}+{} {}+{}, {} pixels {} apart, {}", part.y.first_tap, part.y.tap_step,
+                          part.x.first_tap, part.x.tap_step, part.pixels, part.pixels > 1 ? part.x.sweep.stride : 0,
+                          part.gemm.layout({nullptr, filter_.dtype, 1, 0}));
+    }
+    return text;
+  }
+
+  void pack_parts(const std::byte* stored, std::int32_t zero_point, std::byte* packed) const {
+    for (const Product& part : products_) {
+      const std::byte* weights = rearranged_.data();
+      if (weights != nullptr) {
+        rearrange_filter(part, {filter_, const_cast<std::byte*>(stored)}, zero_point, rearranged_.data());
+      } else {
+        weights = stored + part.first_output_channel * part.gemm.depth() * dtype_size(filter_.dtype);
+      }
+      part.gemm.pack({weights, filter_.dtype, 1, part.gemm.depth()}, packed + part.panels_offset);
+    }
+  }
+
+  void compute(const Job& job, const Product& product, const Blocking::Block& block, std::byte* scratch) const {
+    const Size height = product.y.sweep.output;
+    const Size width = product.x.sweep.output;
+    for (Size next = block.first_row, end = next + block.rows; next < end;) {
+      Patch patch = {next / width / height, next / width % height, next % width, 1};
+      patch.columns = std::min({product.patch.columns, width - patch.x, end - next});
+      if (patch.columns == width) {
+        patch.rows = std::min({product.patch.rows, height - patch.y, (end - next) / width});
+      }
+      product.canvas.fill(job.input, patch, product.first_input_channel, scratch);
+      multiply(job, product, patch, block, scratch);
+      next += patch.rows * patch.columns;
+    }
+  }
+
+  void multiply(const Job& job, const Product& product, const Patch& patch, const Blocking::Block& block,
+                const std::byte* canvas) const {
+    const Size channels = output_[3];
+    const Size stride = product.x.output_step * product.pixels * channels;
+    const bool rows_join = !is_transposed_ && output_[2] % product.pixels == 0;
+    const Size lines = rows_join ? 1 : patch.rows;
+    for (Size line = 0; line < lines; ++line) {
+      const Size row = patch.image * output_[1] + product.y.first_output + (patch.y + line) * product.y.output_step;
+      const Size start =
+          product.x.first_output * channels + patch.x * stride + product.first_output_channel + block.first_column;
+      std::byte* results = job.output[row] + start * result_size_;
+      const auto make = [&](Size first, Size count, Size columns) {
+        product.gemm.multiply(
+            {canvas, count, 0, &product.window_offsets[line * patch.columns + first], product.run_offsets.data()},
+            job.weights + product.panels_offset,
+            {results + first * stride * result_size_, stride, block.first_column, columns});
+      };
+      // The last window of a row may make fewer pixels than the others.
+      const Size count = patch.rows * patch.columns / lines;
+      const Size odd_pixels = patch.x + patch.columns == product.x.sweep.output ? output_[2] % product.pixels : 0;
+      const Size whole = odd_pixels > 0 ? count - 1 : count;
+      if (whole > 0) {
+        make(0, whole, block.columns);
+      }
+      if (odd_pixels > 0) {
+        make(whole, 1, odd_pixels * channels);
+      }
+      tail_.apply(job.in, {results, row * output_[2] * channels + start, stride / product.pixels,
+                           whole * product.pixels + odd_pixels, block.columns / product.pixels});
+    }
+  }
+
+  ir::TensorType filter_;
   Shape output_;
-  Size output_size_;
-  bool is_pointwise_ = false;
-  BiasReader bias_;
+  Size result_size_;
+  bool is_transposed_;
   Tail tail_;
-  std::vector<Part> parts_;
+  std::vector<Product> products_;
   Size blocks_per_part_ = 0;
+  Size scratch_bytes_ = 0;
   std::size_t packed_bytes_ = 0;
-  Buffer phase_taps_;  ///< Where a phase's taps are brought together on their way to being packed.
+  Buffer rearranged_;  ///< Where a part's weights are brought together on their way to being packed.
   PackedWeights weights_;
 };
 
-template <typename Primitive>
-plan::Lowering lower_as_product(const Primitive& conv, const plan::Site& site) {
-  if (conv.window.rank() != 2) {
-    return plan::Refusal{"it convolves over two axes only"};
-  }
-  if (const std::optional<plan::Refusal> refusal = refuse_product(conv.integer, site)) {
-    return *refusal;
-  }
-  return plan::Plan{fmt::format("{}_gemm_{}", Primitive::kName, site.in()[0].dtype), plan::construct<ConvKernel>};
+std::optional<plan::Refusal> refuse_convolution(const ir::Window& window, const plan::Site& site) {
+  return window.rank() != 2 ? plan::Refusal{"it convolves over two axes only"} : refuse_product(site);
+}
+
+plan::Plan plan_by_windows(const plan::Site& site) {
+  return {fmt::format("{}_gemm_{}", site.node->op.name(), site.in()[0].dtype), plan::construct<ConvKernel>};
 }
 
 }  // namespace
@@ -273,15 +246,26 @@ plan::Lowering lower(const ir::Conv& conv, const plan::Site& site) {
   if (weighs_runs(site)) {
     return plan_weighing(site);
   }
-  plan::Lowering lowering = lower_as_product(conv, site);
-  return std::holds_alternative<plan::Plan>(lowering) && is_depthwise(site) ? plan_depthwise(site) : lowering;
+  if (const std::optional<plan::Refusal> refusal = refuse_convolution(conv.window, site)) {
+    return *refusal;
+  }
+  // Each gives nothing for a convolution that is not its kind.
+  for (const auto plan_special : {plan_pointwise, plan_depthwise, plan_winograd}) {
+    if (std::optional<plan::Plan> plan = site.is_static ? plan_special(site) : std::nullopt) {
+      return *plan;
+    }
+  }
+  return plan_by_windows(site);
 }
 
 plan::Lowering lower(const ir::ConvTranspose& conv, const plan::Site& site) {
   if (std::ranges::any_of(conv.window.axes, [](const ir::Window::Axis& axis) { return axis.dilation != 1; })) {
     return plan::Refusal{"it does not dilate a transposed convolution"};
   }
-  return lower_as_product(conv, site);
+  if (const std::optional<plan::Refusal> refusal = refuse_convolution(conv.window, site)) {
+    return *refusal;
+  }
+  return plan_by_windows(site);
 }
 
 }  // namespace litho::cpu

@@ -171,6 +171,9 @@ void copy_rectangle(const Rectangle& from, std::byte* to, Size stride, Size rows
     }
     return;
   }
+  if (element_size == 4 && from.stride == 1 && from.step > 1) {
+    return microkernels().transpose_32(from.data, from.step, to, stride, columns, rows);
+  }
   switch (element_size) {
     case 1: return copy_elements<1>(from, to, stride, rows, columns);
     case 2: return copy_elements<2>(from, to, stride, rows, columns);

@@ -2,177 +2,238 @@
 
 #include <array>
 
-#include "backends/cpu/column_runs.h"
-#include "backends/cpu/gemm.h"
+#include "backends/cpu/output_stage.h"
 #include "backends/cpu/packed_weights.h"
+#include "backends/cpu/row_kernel.h"
 #include "backends/cpu/tail.h"
 #include "backends/cpu/work.h"
 
 namespace litho::cpu {
 namespace {
 
-/// Few enough to list on the stack, and for 16-bit inputs to sum in 32 bits.
+/// Few enough for 16-bit inputs to sum in 32 bits.
 constexpr Size kMaxTaps = 256;
+/// The pixels that are listed at once.
+constexpr Size kRunPixels = 128;
+/// The integer sums that wait for their output stage, in the first-level cache.
+constexpr Size kWaitingSums = kRunPixels * kChannelBlock;
 
-/// Taps that fall in the padding read a row of zeros. Floats are read where they lie. Integers are first
-/// widened, a row at a time, into a ring that holds the rows of one window.
-class DepthwiseKernel final : public plan::Kernel {
+/// The input is read where it lies, through lists of its pixels. In those, a pixel of zeros stands for the padding.
+class DepthwiseKernel final : public RowKernel {
  public:
   DepthwiseKernel(const plan::Site& site, plan::Resources& resources)
-      : conv_(*site.node->op.as<ir::Conv>()),
-        integer_(conv_.integer ? &*conv_.integer : nullptr),
-        y_(conv_.window.sweep(0, site.in()[0].shape[1], site.in()[1].shape[1])),
-        x_(conv_.window.sweep(1, site.in()[0].shape[2], site.in()[1].shape[2])),
+      : integer_(integer_recipe(site)),
+        dtype_(site.in()[0].dtype),
+        y_(sweep(site, 0)),
+        x_(sweep(site, 1)),
         channels_(site.in()[0].shape[3]),
-        taps_(round_up(y_.taps * x_.taps, integer_ != nullptr ? 2 : 1)),
-        format_(integer_, site.in()[0].dtype),
-        row_bytes_(round_up((x_.input * channels_ + 2 * kChannelBlock) * format_.element_size(), kAlignment)),
-        runs_(column_runs(x_)),
-        bias_(site),
-        tail_(site, integer_ != nullptr ? integer_->output : DType::Float32),
-        stage_(integer_, site.in()[0].dtype, 0, channels_, tail_.leading_range()),
-        ranges_(resources.threads, site.in()[0].shape[0] * y_.output,
-                static_cast<double>(x_.output * channels_ * taps_) / 8),
-        zeros_(row_bytes_) {
-    const ir::Tensor& filter = site.in()[1];
-    const std::int32_t zero_point = integer_ != nullptr ? integer_->weight_zero_point : 0;
-    const auto pack = [this, dtype = filter.dtype, zero_point](const std::byte* stored, std::byte* packed) {
-      if (integer_ == nullptr) {
-        pack_floats(reinterpret_cast<const float*>(stored), reinterpret_cast<float*>(packed));
-      } else {
-        ByteTypes::visit(dtype, [&]<typename T>() {
-          pack_integers(reinterpret_cast<const T*>(stored), zero_point, reinterpret_cast<std::int16_t*>(packed));
-        });
-      }
-    };
-    weights_ = PackedWeights(filter, fmt::format("depthwise {} less {}", to_string(filter), zero_point),
-                             round_up(channels_, kChannelBlock) * taps_ * format_.element_size(), pack, resources);
-    if (integer_ != nullptr) {
-      const Size sum_bytes = stage_.gives_sums() ? x_.output * channels_ * Size{sizeof(std::int32_t)} : 0;
-      resources.scratch.reserve_per_thread(y_.taps * row_bytes_ + sum_bytes);
+        pixel_bytes_(channels_ * static_cast<Size>(dtype_size(dtype_))),
+        read_bytes_(pixel_bytes_ / channels_ * round_up(channels_, kChannelBlock)),
+        // Windows that lie a dilation apart share taps, as neighbours do without one.
+        phases_(x_.stride == 1 ? x_.dilation : 1),
+        step_(x_.dilation == phases_ ? std::min(x_.stride, x_.taps) : x_.taps),
+        pitch_((std::min(kRunPixels, x_.output) - 1) * step_ + x_.taps),
+        tail_(site),
+        stage_(site, {0, channels_}, tail_.leading_range(), resources),
+        ranges_(resources.threads, site.in()[0].shape[0] * y_.output, cycles_per_row()),
+        zeros_(read_bytes_) {
+    if (is_8_bit(dtype_)) {
+      std::fill_n(zeros_.data(), read_bytes_, static_cast<std::byte>(integer_->input_zero_point));
     }
+    const ir::Tensor& filter = site.in()[1];
+    const std::string layout = fmt::format("depthwise {} less {} for {}", to_string(filter),
+                                           integer_ != nullptr ? integer_->weight_zero_point : 0,
+                                           integer_ != nullptr ? integer_->input_zero_point : 0);
+    const auto pack = [this, dtype = filter.dtype](const std::byte* stored, std::byte* packed) {
+      pack_weights(stored, dtype, packed);
+    };
+    weights_ = PackedWeights(filter, layout, weight_bytes(), pack, resources);
+    resources.scratch.reserve_per_thread(scratch_bytes());
   }
 
   void run(ir::Operands in, ir::Operands out, plan::Resources& resources) override {
-    if (const ir::Tensor* bias = bias_.take(in)) {
-      stage_.set_bias(*bias);
-    }
+    refresh(in);
     const std::byte* weights = weights_.for_run(in[1], resources);
     ranges_.run(resources.threads, [&](Size begin, Size end, int thread) {
-      compute_rows(in, out[0], weights, begin, end, resources.scratch.of_thread(thread));
+      compute({in, Image::of(in[0]), Image::of(out[0]), weights, resources.scratch.of_thread(thread)}, begin, end);
     });
   }
 
+  std::optional<Demands> demands() const override {
+    if (weights_.constant() == nullptr) {
+      return std::nullopt;
+    }
+    return Demands{y_, cycles_per_row(), weight_bytes(), scratch_bytes()};
+  }
+
+  void refresh(ir::Operands in) override { stage_.refresh(in); }
+
+  void compute_rows(ir::Operands in, const Image& input, const Image& output, Size begin, Size end,
+                    std::byte* scratch) const override {
+    compute({in, input, output, weights_.constant(), scratch}, begin, end);
+  }
+
  private:
-  using Pointers = std::array<const std::byte*, kMaxTaps>;
+  struct Job {
+    ir::Operands in;
+    Image input;
+    Image output;
+    const std::byte* weights;
+    std::byte* scratch;
+  };
 
-  void pack_floats(const float* stored, float* packed) const {
+  static ir::Sweep sweep(const plan::Site& site, int axis) {
+    return site.node->op.as<ir::Conv>()->window.sweep(axis, site.in()[0].shape[axis + 1], site.in()[1].shape[axis + 1]);
+  }
+
+  Size taps() const { return y_.taps * x_.taps; }
+  double cycles_per_row() const { return static_cast<double>(x_.output * channels_ * (taps() + 2)) / 11; }
+  Size bytes_per_channel() const { return 4 * (integer_ != nullptr ? depthwise_pairs(y_.taps, x_.taps) : taps()); }
+  Size weight_bytes() const { return round_up(channels_, kChannelBlock) * bytes_per_channel(); }
+  Size list_bytes() const { return y_.taps * pitch_ * Size{sizeof(void*)}; }
+  Size scratch_bytes() const { return list_bytes() + 2 * read_bytes_; }
+
+  void pack_weights(const std::byte* stored, DType dtype, std::byte* packed) const {
     const Size panel = microkernels().panel_columns;
-    for (Size channel = 0; channel < round_up(channels_, panel); ++channel) {
-      for (Size tap = 0; tap < taps_; ++tap) {
-        packed[(channel / panel * taps_ + tap) * panel + channel % panel] =
-            channel < channels_ ? stored[channel * taps_ + tap] : 0;
+    for (Size first = 0; first < channels_; first += panel, packed += panel * bytes_per_channel()) {
+      const Size count = std::min(panel, channels_ - first);
+      if (integer_ == nullptr) {
+        microkernels().pack_f32({stored + first * taps() * 4, 1, taps(), taps(), count},
+                                reinterpret_cast<float*>(packed));
+        continue;
       }
+      std::array<std::int16_t, kMaxTaps * kChannelBlock> centred;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+      ByteTypes::visit(dtype, [&]<typename T>() {
+        const T* weights = reinterpret_cast<const T*>(stored) + first * taps();
+        for (Size tap = 0; tap < taps(); ++tap) {
+          for (Size channel = 0; channel < panel; ++channel) {
+            centred[tap * panel + channel] = static_cast<std::int16_t>(
+                channel < count ? weights[channel * taps() + tap] - integer_->weight_zero_point : 0);
+          }
+        }
+      });
+      microkernels().pack_depthwise(centred.data(), y_.taps, x_.taps,
+                                    static_cast<std::int16_t>(integer_->input_zero_point),
+                                    reinterpret_cast<std::int16_t*>(packed));
     }
   }
 
-  template <typename T>
-  void pack_integers(const T* stored, std::int32_t zero_point, std::int16_t* packed) const {
-    const Size panel = microkernels().panel_columns;
-    const Size real_taps = y_.taps * x_.taps;
-    const auto weights_of = [&](Size first, Size tap) {
-      std::array<std::int16_t, kChannelBlock> weights = {};
-      for (Size channel = first; channel < std::min(first + panel, channels_) && tap < real_taps; ++channel) {
-        weights[channel - first] = static_cast<std::int16_t>(stored[channel * real_taps + tap] - zero_point);
-      }
-      return weights;
-    };
-    for (Size first = 0; first < channels_; first += panel) {
-      for (Size tap = 0; tap < taps_; tap += 2, packed += 2 * panel) {
-        microkernels().arrange_depthwise_pairs(weights_of(first, tap).data(), weights_of(first, tap + 1).data(),
-                                               packed);
-      }
-    }
-  }
-
-  void compute_rows(ir::Operands in, const ir::Tensor& output, const std::byte* weights, Size begin, Size end,
-                    std::byte* scratch) const {
-    const Size input_row = x_.input * channels_;
-    const Size output_row = x_.output * channels_;
-    const auto output_size = static_cast<Size>(dtype_size(output.dtype));
-    std::array<Size, kMaxTaps> held;  // NOLINT(cppcoreguidelines-pro-type-member-init)
-    std::fill_n(held.begin(), y_.taps, -1);
-    const auto source_row = [&](Size image, Size y) -> const std::byte* {
-      const Size row = image * y_.input + y;
-      const std::byte* stored = in[0].data + row * input_row * format_.input_size();
-      if (format_.is_float()) {
-        return stored;
-      }
-      const Size slot = y / y_.dilation % y_.taps;
-      if (std::exchange(held[slot], row) != row) {
-        format_.copy(stored, 0, scratch + slot * row_bytes_, 0, 1, input_row);
-      }
-      return scratch + slot * row_bytes_;
-    };
-
-    Pointers rows;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  void compute(const Job& job, Size begin, Size end) const {
+    const Size row_elements = x_.output * channels_;
+    Size y = begin % y_.output;
+    Size first_input_row = begin / y_.output * y_.input;
     for (Size row = begin; row < end; ++row) {
-      for (Size tap = 0; tap < y_.taps; ++tap) {
-        const Size y = y_.source(row % y_.output, tap);
-        rows[tap] = y_.inside(y) ? source_row(row / y_.output, y) : nullptr;
-      }
-      std::byte* results = output.data + row * output_row * output_size;
-      if (stage_.gives_sums()) {
-        std::byte* sums = scratch + y_.taps * row_bytes_;
-        convolve_row(rows, weights, sums, sizeof(std::int32_t));
-        finish_sums(reinterpret_cast<const std::int32_t*>(sums), results, output_size);
-      } else {
-        convolve_row(rows, weights, results, output_size);
-      }
-      tail_.apply(in, output, {row * output_row, channels_, x_.output, channels_});
-    }
-  }
-
-  void convolve_row(const Pointers& rows, const std::byte* weights, std::byte* results, Size result_size) const {
-    std::array<const void*, kMaxTaps> taps;  // NOLINT(cppcoreguidelines-pro-type-member-init)
-    taps[taps_ - 1] = zeros_.data();
-    const Size pixel_bytes = channels_ * format_.element_size();
-    for (const ColumnRun& run : runs_) {
-      for (Size y = 0; y < y_.taps; ++y) {
-        for (Size x = 0; x < x_.taps; ++x) {
-          const bool inside = rows[y] != nullptr && x >= run.first_tap && x < run.end_tap;
-          taps[y * x_.taps + x] = inside ? rows[y] + x_.source(run.begin, x) * pixel_bytes : zeros_.data();
+      for (Size phase = 0; phase < std::min(phases_, x_.output); ++phase) {
+        for (Size x = phase; x < x_.output; x += kRunPixels * phases_) {
+          const Size count = std::min(kRunPixels, phases_ == 1 ? x_.output - x : ceil_div(x_.output - x, phases_));
+          list_pixels(job, first_input_row, y, x, count);
+          convolve(job, count, job.output[row] + x * channels_ * stage_.result_size());
         }
       }
-      // Pixels wholly in the padding may be many more than the row of zeros has.
-      const Size step = run.first_tap < run.end_tap ? x_.stride * channels_ : 0;
-      const WindowArgs args = {taps.data(),         taps_,     step,
-                               run.end - run.begin, channels_, results + run.begin * channels_ * result_size};
-      if (format_.is_float()) {
-        microkernels().depthwise_f32(args, reinterpret_cast<const float*>(weights), stage_.float_finish());
-      } else {
-        microkernels().depthwise_i16(args, reinterpret_cast<const std::int16_t*>(weights), stage_.requantization());
+      tail_.apply(job.in, {job.output[row], row * row_elements, channels_, x_.output, channels_});
+      if (++y == y_.output) {
+        y = 0;
+        first_input_row += y_.input;
       }
     }
   }
 
-  void finish_sums(const std::int32_t* sums, std::byte* results, Size result_size) const {
-    for (Size position = 0; position < x_.output * channels_; ++position) {
-      stage_.finish(std::array<std::int64_t, 1>{sums[position]}, position % channels_,
-                    results + position * result_size);
+  void list_pixels(const Job& job, Size first_input_row, Size y, Size x, Size count) const {
+    const std::byte** list = reinterpret_cast<const std::byte**>(job.scratch);
+    const Size length = (count - 1) * step_ + x_.taps;
+    for (Size tap = 0; tap < y_.taps; ++tap, list += pitch_) {
+      if (!y_.inside(y_.source(y, tap))) {
+        std::fill_n(list, length, zeros_.data());
+        continue;
+      }
+      const std::byte* row = job.input[first_input_row + y_.source(y, tap)];
+      if (step_ == x_.stride && x_.dilation == phases_) {
+        list_columns(row, x_.source(x, 0), length, list);
+      } else {
+        for (Size pixel = 0; pixel < count; ++pixel) {
+          list_columns(row, x_.source(x + pixel * phases_, 0), x_.taps, list + pixel * step_);
+        }
+      }
+      if (job.input.end() - (row + job.input.row_bytes) < read_bytes_ - pixel_bytes_) {
+        copy_last_pixels(job, std::span(list, length));
+      }
     }
   }
 
-  const ir::Conv& conv_;
+  void list_columns(const std::byte* row, Size x, Size count, const std::byte** list) const {
+    const Size dilation = x_.dilation;
+    const Size pixel_bytes = pixel_bytes_;
+    Size begin = 0;
+    Size end = count;
+    for (; begin < end && x + begin * dilation < 0; ++begin) {
+      list[begin] = zeros_.data();
+    }
+    for (; begin < end && x + (end - 1) * dilation >= x_.input; --end) {
+      list[end - 1] = zeros_.data();
+    }
+#pragma GCC unroll 4
+    for (Size i = begin; i < end; ++i) {
+      list[i] = row + (x + i * dilation) * pixel_bytes;
+    }
+  }
+
+  /// A whole block of channels, read from one of the tensor's last pixels, would pass its end.
+  void copy_last_pixels(const Job& job, std::span<const std::byte*> list) const {
+    const Size bytes = std::min(read_bytes_, job.input.end() - job.input.data);
+    const std::byte* last = job.input.end() - bytes;
+    std::byte* copy = job.scratch + list_bytes();
+    std::copy_n(last, bytes, copy);
+    for (const std::byte*& pixel : list) {
+      pixel = pixel != zeros_.data() && pixel >= last ? copy + (pixel - last) : pixel;
+    }
+  }
+
+  void convolve(const Job& job, Size count, std::byte* results) const {
+    const Size stride = phases_ * channels_;
+    DepthwiseArgs args = {reinterpret_cast<const void**>(job.scratch),
+                          pitch_,
+                          step_,
+                          y_.taps,
+                          x_.taps,
+                          count,
+                          0,
+                          channels_,
+                          job.weights,
+                          stage_.bias(0),
+                          results,
+                          stride};
+    const Microkernels& micro = microkernels();
+    if (integer_ == nullptr) {
+      return micro.depthwise_f32(args, stage_.range());
+    }
+    const auto sum = dtype_ == DType::Int8    ? micro.depthwise_i8
+                     : dtype_ == DType::UInt8 ? micro.depthwise_u8
+                                              : micro.depthwise_i16;
+    alignas(kAlignment) std::array<std::int32_t, kWaitingSums + 1>
+        sums;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    args.output = sums.data();
+    args.output_stride = std::min(kRunPixels / count * kChannelBlock, round_up(channels_, kChannelBlock));
+    for (Size first = 0; first < channels_; first += args.output_stride) {
+      args.first_channel = first;
+      args.channels = std::min(args.output_stride, channels_ - first);
+      args.weights = job.weights + first * bytes_per_channel();
+      args.bias = stage_.bias(first);
+      sum(args);
+      stage_.finish({sums.data(), args.output_stride, count, first, args.channels,
+                     results + first * stage_.result_size(), stride});
+    }
+  }
+
   const ir::IntegerProduct* integer_;
+  DType dtype_;
   ir::Sweep y_;
   ir::Sweep x_;
   Size channels_;
-  Size taps_;  ///< For integers, made even with one whose weights are zero.
-  RowFormat format_;
-  Size row_bytes_;
-  std::vector<ColumnRun> runs_;
-  BiasReader bias_;
+  Size pixel_bytes_;
+  Size read_bytes_;  ///< What a microkernel may read of a pixel.
+  Size phases_;
+  Size step_;
+  Size pitch_;
   Tail tail_;
   OutputStage stage_;
   Ranges ranges_;
@@ -182,14 +243,13 @@ class DepthwiseKernel final : public plan::Kernel {
 
 }  // namespace
 
-bool is_depthwise(const plan::Site& site) {
+std::optional<plan::Plan> plan_depthwise(const plan::Site& site) {
   const Shape& input = site.in()[0].shape;
   const Shape& filter = site.in()[1].shape;
-  return site.is_static && filter[3] == 1 && filter[0] == input[3] && filter[1] * filter[2] <= kMaxTaps && input[2] > 0;
-}
-
-plan::Plan plan_depthwise(const plan::Site& site) {
-  return {fmt::format("depthwise_{}", site.in()[0].dtype), plan::construct<DepthwiseKernel>};
+  if (filter[3] != 1 || filter[0] != input[3] || input[3] <= 1 || filter[1] * filter[2] > kMaxTaps) {
+    return std::nullopt;
+  }
+  return plan::Plan{fmt::format("depthwise_{}", site.in()[0].dtype), plan::construct<DepthwiseKernel>};
 }
 
 }  // namespace litho::cpu

@@ -1,12 +1,12 @@
 #pragma once
 
+#include <optional>
+
 #include "plan/backend.h"
 
 namespace litho::cpu {
 
-/// Whether a 2-D convolution makes each channel from the same one of its input, with a kernel of its own here.
-bool is_depthwise(const plan::Site& site);
-
-plan::Plan plan_depthwise(const plan::Site& site);
+/// For a convolution that makes each channel from that channel alone.
+std::optional<plan::Plan> plan_depthwise(const plan::Site& site);
 
 }  // namespace litho::cpu

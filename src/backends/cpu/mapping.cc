@@ -1,17 +1,48 @@
 #include "backends/cpu/mapping.h"
 
+#include <bit>
+#include <cstring>
+
 #include "backends/cpu/quantized.h"
+#include "base/buffer.h"
 
 namespace litho::cpu {
 namespace {
 
-UniformScale alignment_scale(const ir::Alignment& alignment) {
-  UniformScale scale = uniform_scale(alignment.multiplier);
-  if (alignment.multiplier == Multiplier{1 << 30, 0} && alignment.left_shift > 0) {
-    scale.scaling = Scaling::None;
+double to_real(Multiplier multiplier) { return std::ldexp(multiplier.mantissa, multiplier.shift - 31); }
+
+/// Without `telling_bits`, as here for scales too odd to bound, every result is worked out in full.
+LinearForm linear_form(const ir::QuantizedBinary& recipe, ByteInput lhs, ByteInput rhs) {
+  constexpr int kWeightBits = 21;
+  const double unit = to_real(recipe.multiplier);
+  const double first = std::ldexp(to_real(recipe.lhs.multiplier), recipe.lhs.left_shift) * unit;
+  const double second = std::ldexp(to_real(recipe.rhs.multiplier), recipe.rhs.left_shift) * unit;
+  const auto is_fraction = [](Multiplier multiplier) { return multiplier.shift <= 0 && multiplier.mantissa > 0; };
+  if (!is_fraction(recipe.lhs.multiplier) || !is_fraction(recipe.rhs.multiplier) || !is_fraction(recipe.multiplier)) {
+    return {};
   }
-  return scale;
+  const int bits = kWeightBits - std::max(std::ilogb(std::max(first, second)) + 1, 0);
+  // Each operand is rounded by under a unit, and the result's first rounding by under another. Each weight is off by
+  // up to half of its last bit, times up to 255.
+  const double error = std::ldexp(3 * unit, bits) + 256;
+  const int unclear_bits = std::ilogb(2 * error) + 1;
+  if (unclear_bits >= bits) {
+    return {};
+  }
+  const auto a = static_cast<std::int32_t>(std::lround(std::ldexp(first, bits)));
+  const auto b =
+      static_cast<std::int32_t>(std::lround(std::ldexp(recipe.function == ir::Binary::Sub ? -second : second, bits)));
+  const auto pair = [](std::int32_t low, std::int32_t high) { return (low & 0xFFFF) + high * 0x10000; };
+  constexpr int kLow = LinearForm::kLowBits;
+  return {.high_weights = pair(a >> kLow, b >> kLow),
+          .low_weights = pair(a & ((1 << kLow) - 1), b & ((1 << kLow) - 1)),
+          .offset = (1 << (bits - 1)) + (1 << (unclear_bits - 1)) - a * lhs.zero_point - b * rhs.zero_point,
+          .fraction_bits = bits,
+          .telling_bits = (1 << bits) - (1 << unclear_bits)};
 }
+
+constexpr Size kShortRowBytes = 256;
+constexpr Size kLongRowBytes = 1024;
 
 }  // namespace
 
@@ -62,10 +93,11 @@ std::optional<Mapping> Mapping::of_bytes(const ir::Op& op, DType lhs, DType rhs)
       .rhs = byte_input(rhs, recipe->rhs.zero_point),
       .output = byte_range(recipe->zero_point, recipe->range),
       .left_shift = recipe->lhs.left_shift,
-      .lhs_scale = alignment_scale(recipe->lhs),
-      .rhs_scale = alignment_scale(recipe->rhs),
+      .lhs_scale = uniform_scale(recipe->lhs.multiplier),
+      .rhs_scale = uniform_scale(recipe->rhs.multiplier),
       .scale = uniform_scale(recipe->multiplier),
       .positive_scale = uniform_scale(recipe->positive_multiplier),
+      .linear = linear_form(*recipe, byte_input(lhs, recipe->lhs.zero_point), byte_input(rhs, recipe->rhs.zero_point)),
   };
   return Mapping(ByteBinary{micro.binary_8(recipe->function), how}, recipe->output);
 }
@@ -79,7 +111,38 @@ bool Mapping::absorb(const ir::Op& next) {
   return true;
 }
 
+/// Short rows that follow each other, against an operand that repeats one row, are run as fewer and longer ones.
 void Mapping::run(const ElementwiseArgs& args) const {
+  const auto size = static_cast<Size>(dtype_size(result_));
+  const auto is_dense = [&](const Rectangle& x) { return x.step == 1 && x.stride == args.columns; };
+  const auto repeats = [](const Rectangle& x) { return x.step == 1 && x.stride == 0; };
+  const bool lhs_repeats = repeats(args.lhs) && is_dense(args.rhs);
+  const Size row_bytes = args.columns * size;
+  if (args.rows < 2 * kChannelBlock || row_bytes > kShortRowBytes || row_bytes == 0 ||
+      args.output_stride != args.columns || !(lhs_repeats || (repeats(args.rhs) && is_dense(args.lhs)))) {
+    return run_rows(args);
+  }
+  alignas(kAlignment) std::array<std::byte, kLongRowBytes> repeated;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  const auto together =
+      static_cast<Size>(std::bit_floor<std::size_t>(std::min(kLongRowBytes / row_bytes, args.rows / 2)));
+  ElementwiseArgs joined = args;
+  Rectangle& dense = lhs_repeats ? joined.rhs : joined.lhs;
+  const void* row = std::exchange((lhs_repeats ? joined.lhs : joined.rhs).data, repeated.data());
+  std::memcpy(repeated.data(), row, row_bytes);
+  for (Size done = row_bytes; done < together * row_bytes; done *= 2) {
+    std::memcpy(repeated.data() + done, repeated.data(), done);
+  }
+  joined.rows = args.rows / together;
+  dense.stride = joined.output_stride = joined.columns = together * args.columns;
+  run_rows(joined);
+  if (const Size left = args.rows % together; left > 0) {
+    const Size done_bytes = (args.rows - left) * row_bytes;
+    dense.data = static_cast<const std::byte*>(dense.data) + done_bytes;
+    run_rows({joined.lhs, joined.rhs, static_cast<std::byte*>(args.output) + done_bytes, 0, 1, left * args.columns});
+  }
+}
+
+void Mapping::run_rows(const ElementwiseArgs& args) const {
   if (const auto* unary = std::get_if<FloatUnary>(&form_)) {
     unary->microkernel(args, unary->alpha, range_);
   } else if (const auto* binary = std::get_if<Microkernels::FloatBinary>(&form_)) {

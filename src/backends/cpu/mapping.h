@@ -37,6 +37,7 @@ class Mapping {
   Mapping(const Form& form, DType result) : form_(form), result_(result) {}
   static std::optional<Mapping> of_floats(const ir::Op& op);
   static std::optional<Mapping> of_bytes(const ir::Op& op, DType lhs, DType rhs);
+  void run_rows(const ElementwiseArgs& args) const;
 
   Form form_;
   DType result_;

@@ -1,8 +1,10 @@
 #include "backends/cpu/matmul.h"
 
+#include "backends/cpu/blocking.h"
 #include "backends/cpu/copy.h"
 #include "backends/cpu/gemm.h"
 #include "backends/cpu/packed_weights.h"
+#include "backends/cpu/row_kernel.h"
 #include "backends/cpu/tail.h"
 
 namespace litho::cpu {
@@ -10,56 +12,107 @@ namespace {
 
 Shape leading_axes(const ir::Tensor& matrices) { return matrices.shape.slice(0, matrices.rank() - 2); }
 
-class MatMulKernel final : public plan::Kernel {
+/// A matrix product or a pointwise convolution, as a batch of products.
+struct Layout {
+  explicit Layout(const plan::Site& site) : depth(site.in()[0].shape.back()), columns(site.out()[0].shape.back()) {
+    const ir::Tensor& result = site.out()[0];
+    rows = element_count(result.shape.slice(0, result.rank() - 1));
+    const auto* matmul = site.node->op.as<ir::MatMul>();
+    if (matmul == nullptr) {
+      return;
+    }
+    depth = matmul->depth(site.in()[0].shape);
+    transpose_lhs = matmul->transpose_lhs;
+    transpose_rhs = matmul->transpose_rhs;
+    rhs_matrices = element_count(leading_axes(site.in()[1]));
+    // With one matrix of weights, all the batches' rows make one product.
+    if (rhs_matrices != 1 || transpose_lhs) {
+      batches = leading_axes(result);
+      rows = result.shape[batches.rank()];
+      lhs_strides = broadcast_strides(leading_axes(site.in()[0]), batches.rank());
+      rhs_strides = broadcast_strides(leading_axes(site.in()[1]), batches.rank());
+    }
+  }
+
+  Size depth;
+  Size columns;
+  Size rows;
+  bool transpose_lhs = false;
+  bool transpose_rhs = true;
+  Size rhs_matrices = 1;
+  Shape batches;
+  Strides lhs_strides;  ///< In matrices.
+  Strides rhs_strides;
+};
+
+class MatMulKernel final : public RowKernel {
  public:
   MatMulKernel(const plan::Site& site, plan::Resources& resources)
-      : matmul_(*site.node->op.as<ir::MatMul>()),
-        batches_(leading_axes(site.out()[0])),
-        lhs_strides_(broadcast_strides(leading_axes(site.in()[0]), batches_.rank())),
-        rhs_strides_(broadcast_strides(leading_axes(site.in()[1]), batches_.rank())),
-        rows_(site.out()[0].shape[batches_.rank()]),
-        bias_(site),
-        tail_(site, matmul_.integer ? matmul_.integer->output : DType::Float32),
-        gemm_(matmul_.integer ? &*matmul_.integer : nullptr, site.in()[0].dtype, matmul_.depth(site.in()[0].shape),
-              site.out()[0].shape.back(), 0, tail_.leading_range()),
-        blocking_(block_rows(site, resources.threads)) {
+      : layout_(site),
+        image_(site.node->op.is<ir::Conv>() ? site.out()[0].shape : Shape()),
+        result_size_(static_cast<Size>(dtype_size(site.out()[0].dtype))),
+        tail_(site),
+        gemm_(site, {layout_.rows, 1, layout_.depth, {0, layout_.columns}}, tail_.leading_range(), resources),
+        most_rows_(block_rows(gemm_.format(), layout_.depth, layout_.depth, layout_.columns)),
+        blocking_({layout_.rows, microkernels().tile_rows, most_rows_, layout_.columns, gemm_.cycles_per_row(),
+                   layout_.rows < layout_.columns, element_count(layout_.batches)},
+                  resources.threads) {
     const ir::Tensor& rhs = site.in()[1];
-    const Size matrices = element_count(leading_axes(rhs));
-    const Matrix layout = {nullptr, rhs.dtype, matmul_.transpose_rhs ? 1 : gemm_.columns(),
-                           matmul_.transpose_rhs ? gemm_.depth() : 1};
-    const auto pack = [this, layout, matrices](const std::byte* stored, std::byte* packed) {
-      Matrix matrix = layout;
-      for (Size index = 0; index < matrices; ++index) {
-        matrix.data = stored + index * gemm_.depth() * gemm_.columns() * dtype_size(layout.dtype);
+    const Matrix stored_as = {nullptr, rhs.dtype, layout_.transpose_rhs ? 1 : layout_.columns,
+                              layout_.transpose_rhs ? layout_.depth : 1};
+    const auto pack = [this, stored_as](const std::byte* stored, std::byte* packed) {
+      Matrix matrix = stored_as;
+      for (Size index = 0; index < layout_.rhs_matrices; ++index) {
+        matrix.data = stored + index * layout_.depth * layout_.columns * dtype_size(matrix.dtype);
         gemm_.pack(matrix, packed + index * gemm_.packed_bytes());
       }
     };
-    weights_ = PackedWeights(rhs, fmt::format("{} of {}", matrices, gemm_.layout(layout)),
-                             matrices * gemm_.packed_bytes(), pack, resources);
+    weights_ = PackedWeights(rhs, fmt::format("{} of {}", layout_.rhs_matrices, gemm_.layout(stored_as)),
+                             layout_.rhs_matrices * gemm_.packed_bytes(), pack, resources);
     // A transposed operand passes through a second copy.
-    resources.scratch.reserve_per_thread(blocking_.scratch_bytes() * (matmul_.transpose_lhs ? 2 : 1));
+    resources.scratch.reserve_per_thread(scratch_bytes() * (layout_.transpose_lhs ? 2 : 1));
   }
 
   void run(ir::Operands in, ir::Operands out, plan::Resources& resources) override {
-    if (const ir::Tensor* bias = bias_.take(in)) {
-      gemm_.output_stage().set_bias(*bias);
-    }
+    refresh(in);
     const std::byte* weights = weights_.for_run(in[1], resources);
     const Size blocks = blocking_.count();
-    run_tasks(
-        resources.threads, blocking_.is_parallel(), element_count(batches_) * blocks, [&](Size index, int thread) {
-          compute(index / blocks, blocking_[index % blocks], weights, in, out[0], resources.scratch.of_thread(thread));
-        });
+    blocking_.run(resources.threads, element_count(layout_.batches) * blocks, [&](Size index, int thread) {
+      compute(index / blocks, blocking_[index % blocks], weights, in, out[0], resources.scratch.of_thread(thread));
+    });
+  }
+
+  std::optional<Demands> demands() const override {
+    if (image_.rank() == 0 || weights_.constant() == nullptr) {
+      return std::nullopt;
+    }
+    return Demands{{image_[1], image_[1]},
+                   gemm_.cycles_per_row() * static_cast<double>(image_[2]),
+                   static_cast<Size>(gemm_.packed_bytes()),
+                   scratch_bytes()};
+  }
+
+  void refresh(ir::Operands in) override { gemm_.output_stage().refresh(in); }
+
+  void compute_rows(ir::Operands in, const Image& input, const Image& output, Size begin, Size end,
+                    std::byte* scratch) const override {
+    const Size pixels = (end - begin) * image_[2];
+    const Size step = round_up(ceil_div(pixels, ceil_div(pixels, most_rows_ + 2)), microkernels().tile_rows);
+    for (Size done = 0; done < pixels; done += step) {
+      const Tile tile = {output[begin] + done * layout_.columns * result_size_,
+                         (begin * image_[2] + done) * layout_.columns, layout_.columns, std::min(step, pixels - done),
+                         layout_.columns};
+      multiply(input[begin] + done * layout_.depth * gemm_.format().input_size(), weights_.constant(), 0, tile, in,
+               scratch);
+    }
   }
 
  private:
-  /// With one matrix of weights, all the batches' rows make one product.
-  Blocking block_rows(const plan::Site& site, const ThreadPool& threads) {
-    if (element_count(leading_axes(site.in()[1])) == 1 && !matmul_.transpose_lhs) {
-      rows_ *= element_count(batches_);
-      batches_ = {};
-    }
-    return {gemm_, rows_, element_count(batches_), threads};
+  Size scratch_bytes() const {
+    const Size rows = std::min(layout_.rows, round_up(most_rows_ + 2, microkernels().tile_rows));
+    const bool copies = !gemm_.format().is_float() || layout_.transpose_lhs;
+    return copies ? round_up((rows * layout_.depth + 2 * kChannelBlock) * gemm_.format().element_size(), kAlignment)
+                  : 0;
   }
 
   void compute(Size batch, const Blocking::Block& block, const std::byte* weights, ir::Operands in,
@@ -67,56 +120,65 @@ class MatMulKernel final : public plan::Kernel {
     Size lhs_matrix = 0;
     Size rhs_matrix = 0;
     Size left = batch;
-    for (int axis = batches_.rank() - 1; axis >= 0; --axis) {
-      lhs_matrix += left % batches_[axis] * lhs_strides_[axis];
-      rhs_matrix += left % batches_[axis] * rhs_strides_[axis];
-      left /= batches_[axis];
+    for (int axis = layout_.batches.rank() - 1; axis >= 0; --axis) {
+      lhs_matrix += left % layout_.batches[axis] * layout_.lhs_strides[axis];
+      rhs_matrix += left % layout_.batches[axis] * layout_.rhs_strides[axis];
+      left /= layout_.batches[axis];
     }
-
-    const RowFormat& format = gemm_.format();
-    const Size depth = gemm_.depth();
-    const std::byte* matrix = in[0].data + lhs_matrix * rows_ * depth * format.input_size();
-    const std::byte* rows = matrix + block.first_row * depth * format.input_size();
-    Size stride = depth;
-    if (matmul_.transpose_lhs) {
-      std::byte* upright = scratch + blocking_.scratch_bytes();
-      copy_rectangle({matrix + block.first_row * format.input_size(), 1, rows_}, upright, depth, block.rows, depth,
-                     format.input_size());
+    const Size size = gemm_.format().input_size();
+    const std::byte* matrix = in[0].data + lhs_matrix * layout_.rows * layout_.depth * size;
+    const std::byte* rows = matrix + block.first_row * layout_.depth * size;
+    if (layout_.transpose_lhs) {
+      std::byte* upright = scratch + scratch_bytes();
+      copy_rectangle({matrix + block.first_row * size, 1, layout_.rows}, upright, layout_.depth, block.rows,
+                     layout_.depth, size);
       rows = upright;
     }
-    if (!format.is_float()) {
-      stride = gemm_.row_stride();
-      format.copy(rows, depth, scratch, stride, block.rows, depth);
-      rows = scratch;
-    }
-
-    const Tile tile = {(batch * rows_ + block.first_row) * gemm_.columns() + block.first_column, gemm_.columns(),
-                       block.rows, block.columns};
-    gemm_.multiply(weights + rhs_matrix * gemm_.packed_bytes(),
-                   {rows, stride, block.rows, block.first_column, block.columns,
-                    output.data + tile.offset * dtype_size(output.dtype), tile.stride});
-    tail_.apply(in, output, tile);
+    const Size offset = (batch * layout_.rows + block.first_row) * layout_.columns + block.first_column;
+    multiply(rows, weights + rhs_matrix * gemm_.packed_bytes(), block.first_column,
+             {output.data + offset * result_size_, offset, layout_.columns, block.rows, block.columns}, in, scratch);
   }
 
-  const ir::MatMul& matmul_;
-  Shape batches_;
-  Strides lhs_strides_;  ///< In matrices.
-  Strides rhs_strides_;
-  Size rows_;
-  BiasReader bias_;
+  void multiply(const std::byte* rows, const std::byte* panels, Size first_column, const Tile& tile, ir::Operands in,
+                std::byte* scratch) const {
+    if (!gemm_.format().is_float()) {
+      gemm_.format().copy(rows, 0, scratch, 0, 1, tile.rows * layout_.depth);
+      rows = scratch;
+    }
+    gemm_.multiply({rows, tile.rows, layout_.depth}, panels, {tile.data, tile.stride, first_column, tile.columns});
+    tail_.apply(in, tile);
+  }
+
+  Layout layout_;
+  Shape image_;  ///< The result's, for a convolution.
+  Size result_size_;
   Tail tail_;
   Gemm gemm_;
+  Size most_rows_;
   Blocking blocking_;
   PackedWeights weights_;
 };
 
 }  // namespace
 
-plan::Lowering lower(const ir::MatMul& matmul, const plan::Site& site) {
-  if (const std::optional<plan::Refusal> refusal = refuse_product(matmul.integer, site)) {
+plan::Lowering lower(const ir::MatMul& /*matmul*/, const plan::Site& site) {
+  if (const std::optional<plan::Refusal> refusal = refuse_product(site)) {
     return *refusal;
   }
   return plan::Plan{fmt::format("gemm_{}", site.in()[0].dtype), plan::construct<MatMulKernel>};
+}
+
+std::optional<plan::Plan> plan_pointwise(const plan::Site& site) {
+  const Shape& input = site.in()[0].shape;
+  const Shape& filter = site.in()[1].shape;
+  const auto is_identity = [&](int axis) {
+    const ir::Sweep sweep = site.node->op.as<ir::Conv>()->window.sweep(axis, input[axis + 1], filter[axis + 1]);
+    return sweep.taps == 1 && sweep.stride == 1 && sweep.input == sweep.output;
+  };
+  if (!is_identity(0) || !is_identity(1) || filter[3] != input[3]) {
+    return std::nullopt;
+  }
+  return plan::Plan{fmt::format("pointwise_{}", site.in()[0].dtype), plan::construct<MatMulKernel>};
 }
 
 }  // namespace litho::cpu

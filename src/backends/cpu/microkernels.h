@@ -23,10 +23,11 @@ struct FloatRange {
 };
 
 /// Multipliers for a block of channels, laid out so that both roundings of `scale_twice` are one step:
-/// the high half of (x * mantissa + rounding - 2^31 if the product is negative), shifted right.
+/// the high half of (x * mantissa + rounding), shifted right.
 struct alignas(64) ScaleBlock {
   std::int32_t mantissa[kChannelBlock];
-  std::int64_t rounding[2][kChannelBlock / 2];  ///< Of the even channels, and of the odd ones.
+  /// For products that are not negative and for those that are: of the even channels, and of the odd ones.
+  std::int64_t rounding[2][2][kChannelBlock / 2];
   std::int32_t right_shift[kChannelBlock];
   /// Only a multiplier of 1/2 or more has one. It is rounded once, and its sign makes no difference.
   std::int32_t left_shift[kChannelBlock];
@@ -34,11 +35,10 @@ struct alignas(64) ScaleBlock {
 
 /// The cheapest arithmetic that is exact for a set of multipliers.
 enum class Scaling : std::uint8_t {
-  NotNegative,  ///< All are from 0 to below 1/2, and negative results are clamped away.
-  Signed,       ///< All are from 0 to below 1/2.
+  NotNegative,  ///< All are below 1/2, and negative results are clamped away.
+  Signed,       ///< All are below 1/2.
   General,
   Double,  ///< By `scales`, not by `blocks`.
-  None,    ///< The sums themselves are stored, as int32, without the bias.
 };
 
 /// Where scaled numbers go: 8-bit elements, signed or not.
@@ -52,32 +52,83 @@ struct ByteRange {
 struct Requantization {
   Scaling scaling;
   ByteRange output;
-  const std::int32_t* bias;
   const ScaleBlock* blocks;
   const double* scales;
 };
 
-struct FloatFinish {
-  const float* bias;  ///< Padded.
-  FloatRange range;
+/// The sums of a product, and where their results go. Each row of sums is padded, and one more element can be read.
+struct Sums {
+  const void* data;
+  Size stride;
+  Size rows;
+  Size first_column;  ///< A multiple of `kChannelBlock`. `data` and `output` point at it.
+  Size columns;
+  void* output;
+  Size output_stride;
 };
 
-/// Rows times packed weights.
+/// Weights as they are stored, for one panel: at most `Microkernels::panel_columns` columns. One stride is 1.
+struct PanelSource {
+  const void* data;
+  Size depth_stride;
+  Size column_stride;
+  Size depth;
+  Size columns;
+};
+
+/// Rows times packed weights, plus a bias.
 ///
 /// Weights lie in panels of `Microkernels::panel_columns` columns, padded with zeros. A float panel is
 /// [depth][column]. An integer one is int16 [depth / 2][column][2], and its rows are int16 too, both less their
-/// zero points.
+/// zero points. Its sums are int32, and are stored in whole vectors.
 struct GemmArgs {
   const void* rows;
+  const Size* row_offsets;  ///< If null, the rows lie `row_stride` apart.
   Size row_stride;
   Size row_count;
-  Size depth;  ///< Even, for integers.
+  const Size* run_offsets;  ///< Each row is made of runs, such as the lines of a window.
+  Size run_count;
+  Size run_depth;  ///< Even, for integers.
   const void* panels;
   Size panel_stride;
-  Size first_column;  ///< The start of a panel.
   Size column_count;
-  void* output;  ///< Of the first row and `first_column`.
+  const void* bias;  ///< Padded, or null.
+  void* output;
   Size output_stride;
+};
+
+/// Neighbouring output pixels of a depthwise convolution. Each input pixel can be read to a whole block of channels.
+struct DepthwiseArgs {
+  const void* const* pixels;  ///< A list for each row of the window.
+  Size pitch;                 ///< From one list to the next.
+  Size step;                  ///< In a list, from one output pixel's first tap to the next one's.
+  Size tap_rows;
+  Size tap_columns;
+  Size count;
+  Size first_channel;  ///< A multiple of `kChannelBlock`. `weights`, `bias` and `output` point at it.
+  Size channels;
+  const void* weights;
+  const void* bias;
+  void* output;  ///< Floats, or int32 sums in whole vectors.
+  Size output_stride;
+};
+
+/// Lines of vectors that one of Winograd's transforms reads or writes.
+template <typename Pointer>
+struct Grid {
+  Pointer data;
+  Size tile_stride;
+  Size row_stride;
+  Size column_stride;
+};
+
+/// Winograd's F(n x n, 3 x 3), for one n and one type. All work in whole vectors.
+struct WinogradTransforms {
+  /// 3 x 3 packed panels of `count` elements to (n + 2) x (n + 2).
+  void (*weights)(Grid<const void*> from, Grid<void*> to, Size count);
+  void (*input)(Grid<const void*> from, Grid<void*> to, Size tiles, Size channels);
+  /// Adds the bias.
+  void (*output)(Grid<const void*> from, Grid<void*> to, Size tiles, Size channels, const void* bias);
 };
 
 /// Neighbouring output pixels, each made of the input pixels under a window, channel by channel.
@@ -115,7 +166,19 @@ struct ByteInput {
 /// One multiplier, in every channel of a block.
 struct UniformScale {
   ScaleBlock block;
-  Scaling scaling;  ///< Signed or General. For aligning an operand, None is a multiplier of exactly 1/2.
+  Scaling scaling;  ///< Signed or General.
+};
+
+/// A sum or difference of 8-bit operands as one weighted sum in fixed point. Where its fraction is not close to a
+/// whole number, its whole part is the exact result less the zero point.
+struct LinearForm {
+  static constexpr int kLowBits = 7;
+  /// The weights of both operands, as pairs of 16-bit numbers: their high bits, and their low ones.
+  std::int32_t high_weights;
+  std::int32_t low_weights;
+  std::int32_t offset;
+  std::int32_t fraction_bits;
+  std::int32_t telling_bits;  ///< If none of these is set, the fraction is too close to tell.
 };
 
 /// An `ir::QuantizedBinary` on 8-bit operands.
@@ -128,6 +191,7 @@ struct ByteArithmetic {
   UniformScale rhs_scale;
   UniformScale scale;
   UniformScale positive_scale;
+  LinearForm linear;
 };
 
 /// Two neighbours along an axis of a resize, as offsets, and the share of the second.
@@ -138,14 +202,24 @@ struct Blend {
   Weight weight;
 };
 
+/// The pairs of taps that an integer depthwise convolution multiplies, and one more for the input's zero point.
+constexpr Size depthwise_pairs(Size tap_rows, Size tap_columns) {
+  return 1 + tap_rows / 2 * tap_columns + tap_rows % 2 * (tap_columns + 1) / 2;
+}
+
 struct Microkernels {
   const char* name;
   Size panel_columns;
-  Size float_tile_rows;
-  Size integer_tile_rows;
+  Size tile_rows;
 
-  void (*gemm_f32)(const GemmArgs&, const FloatFinish&);
-  void (*gemm_i16)(const GemmArgs&, const Requantization&);
+  void (*pack_f32)(const PanelSource&, float* panel);
+  void (*pack_i16)(const PanelSource&, ByteInput, std::int16_t* panel);
+  void (*gemm_f32)(const GemmArgs&, FloatRange);
+  void (*gemm_i16)(const GemmArgs&);
+  /// The panels are bytes, which `widen` would make into those of `gemm_i16`. With few rows, that is worth the
+  /// memory that it saves.
+  void (*gemm_i16_by_bytes)(const GemmArgs&, std::int16_t zero_point);
+  void (*requantize)(const Sums&, const Requantization&);
   /// Subtracts the zero point from `rows` runs of `count` bytes. The output is padded, and each run may
   /// spill into what follows it.
   void (*widen)(const std::uint8_t* input, Size input_stride, std::int16_t* output, Size output_stride, Size rows,
@@ -153,12 +227,22 @@ struct Microkernels {
   /// The same for floats, with nothing to subtract.
   void (*gather_f32)(const float* input, Size input_stride, float* output, Size output_stride, Size rows, Size count);
 
+  /// Of 32-bit elements: `rows` by `columns` to `columns` by `rows`.
+  void (*transpose_32)(const void* input, Size input_stride, void* output, Size output_stride, Size rows, Size columns);
+
   /// The weights are [channel / panel_columns][tap][panel_columns].
-  void (*depthwise_f32)(const WindowArgs&, const float* weights, const FloatFinish&);
-  /// The taps are padded int16, an even number of them. The weights are
-  /// [channel / panel_columns][tap / 2][panel_columns][2], as `arrange_depthwise_pairs` leaves each innermost block.
-  void (*depthwise_i16)(const WindowArgs&, const std::int16_t* weights, const Requantization&);
-  void (*arrange_depthwise_pairs)(const std::int16_t* first, const std::int16_t* second, std::int16_t* block);
+  void (*depthwise_f32)(const DepthwiseArgs&, FloatRange);
+  /// The weights are as `pack_depthwise` leaves each panel of channels.
+  void (*depthwise_i8)(const DepthwiseArgs&);
+  void (*depthwise_u8)(const DepthwiseArgs&);
+  void (*depthwise_i16)(const DepthwiseArgs&);
+  /// From [tap][panel_columns], less their zero point, to `depthwise_pairs` times [panel_columns][2].
+  void (*pack_depthwise)(const std::int16_t* weights, Size tap_rows, Size tap_columns, std::int16_t input_zero_point,
+                         std::int16_t* packed);
+
+  /// For n of 2 and 4. The integer ones are exact modulo 2^30 and 2^26.
+  WinogradTransforms winograd_f32[2];
+  WinogradTransforms winograd_i16[2];
 
   void (*max_pool_f32)(const WindowArgs&);
   void (*average_pool_f32)(const WindowArgs&);

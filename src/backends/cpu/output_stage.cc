@@ -4,58 +4,111 @@
 
 namespace litho::cpu {
 
-OutputStage::OutputStage(const ir::IntegerProduct* integer, DType input, Size first_channel, Size channels,
-                         FloatRange range)
-    : integer_(integer), first_channel_(first_channel), channels_(channels), range_(range) {
-  const Size padded = round_up(channels, kChannelBlock);
-  if (integer == nullptr) {
-    float_bias_.resize(padded);
-    return;
+const ir::IntegerProduct* integer_recipe(const plan::Site& site) {
+  const ir::Op& op = site.node->op;
+  const std::optional<ir::IntegerProduct>& integer = op.is<ir::Conv>()     ? op.as<ir::Conv>()->integer
+                                                     : op.is<ir::MatMul>() ? op.as<ir::MatMul>()->integer
+                                                                           : op.as<ir::ConvTranspose>()->integer;
+  return integer ? &*integer : nullptr;
+}
+
+OutputStage::OutputStage(const plan::Site& site, Channels channels, FloatRange range, plan::Resources& resources)
+    : integer_(integer_recipe(site)),
+      channels_(channels),
+      range_(range),
+      result_size_(static_cast<Size>(dtype_size(site.out()[0].dtype))),
+      is_general_(integer_ != nullptr && (!is_8_bit(integer_->output) || integer_->wide_sums ||
+                                          integer_->scaling == ir::IntegerProduct::Wide)) {
+  const ir::Tensor* bias = site.in().optional(2);
+  const bool varies = bias != nullptr && !bias->has_data();
+  const std::string layout = fmt::format("stage {}+{} x{}", channels.first, channels.count, channels.repeats);
+  tables_ = resources.weights.get(site.node, layout, [&] { return make_tables(varies ? nullptr : bias); });
+  if (varies) {
+    varying_bias_ = Buffer(bias_bytes());
   }
-  if (!is_8_bit(input) || !is_8_bit(integer->output) || integer->wide_sums ||
-      integer->scaling == ir::IntegerProduct::Wide) {
-    scaling_ = Scaling::None;
-    wide_bias_.resize(channels);
-    return;
-  }
-  bias_.resize(padded);
-  bytes_ = byte_range(integer->zero_point, integer->range);
-  if (integer->scaling == ir::IntegerProduct::Double) {
-    scaling_ = Scaling::Double;
-    scales_.resize(padded);
-    for (Size channel = 0; channel < channels; ++channel) {
-      scales_[channel] = integer->scales[integer->scale_index(first_channel + channel)];
-    }
-    return;
-  }
-  blocks_.resize(padded / kChannelBlock);
-  scaling_ = integer->range.min >= integer->zero_point ? Scaling::NotNegative : Scaling::Signed;
-  for (Size channel = 0; channel < channels; ++channel) {
-    const Multiplier multiplier = integer->multipliers[integer->scale_index(first_channel + channel)];
-    if (set_multiplier(blocks_[channel / kChannelBlock], channel % kChannelBlock, multiplier) == Scaling::General) {
-      scaling_ = Scaling::General;
-    }
+  bias_ = varies ? varying_bias_.data() : tables_->data();
+  if (integer_ != nullptr && !is_general_) {
+    const std::byte* multipliers = tables_->data() + bias_bytes();
+    requantization_ = {choose_scaling(), byte_range(integer_->zero_point, integer_->range),
+                       reinterpret_cast<const ScaleBlock*>(multipliers), reinterpret_cast<const double*>(multipliers)};
   }
 }
 
-void OutputStage::set_bias(const ir::Tensor& bias) {
-  for (Size channel = 0; channel < channels_; ++channel) {
-    if (integer_ == nullptr) {
-      float_bias_[channel] = bias.read<float>()[first_channel_ + channel];
-    } else if (gives_sums()) {
-      wide_bias_[channel] = bias.integer(first_channel_ + channel);
+Scaling OutputStage::choose_scaling() const {
+  if (integer_->scaling == ir::IntegerProduct::Double) {
+    return Scaling::Double;
+  }
+  for (Size column = 0; column < channels_.count; ++column) {
+    if (!is_below_half(integer_->multipliers[integer_->scale_index(channels_.of(column))])) {
+      return Scaling::General;
+    }
+  }
+  return integer_->range.min >= integer_->zero_point ? Scaling::NotNegative : Scaling::Signed;
+}
+
+Buffer OutputStage::make_tables(const ir::Tensor* bias) const {
+  const bool has_multipliers = integer_ != nullptr && !is_general_;
+  Buffer tables(bias_bytes() + (has_multipliers ? padded_columns() / kChannelBlock * sizeof(ScaleBlock) : 0));
+  if (bias != nullptr) {
+    read_bias(*bias, tables.data());
+  }
+  std::byte* multipliers = tables.data() + bias_bytes();
+  for (Size column = 0; has_multipliers && column < channels_.columns(); ++column) {
+    const std::size_t index = integer_->scale_index(channels_.of(column));
+    if (integer_->scaling == ir::IntegerProduct::Double) {
+      reinterpret_cast<double*>(multipliers)[column] = integer_->scales[index];
     } else {
-      bias_[channel] = static_cast<std::int32_t>(bias.integer(first_channel_ + channel));
+      set_multiplier(reinterpret_cast<ScaleBlock*>(multipliers)[column / kChannelBlock], column % kChannelBlock,
+                     integer_->multipliers[index]);
+    }
+  }
+  return tables;
+}
+
+void OutputStage::read_bias(const ir::Tensor& bias, std::byte* table) const {
+  for (Size column = 0; column < channels_.columns(); ++column) {
+    const Size channel = channels_.of(column);
+    if (integer_ == nullptr) {
+      reinterpret_cast<float*>(table)[column] = bias.read<float>()[channel];
+    } else if (is_general_) {
+      reinterpret_cast<std::int64_t*>(table + padded_columns() * 4)[column] = bias.integer(channel);
+    } else {
+      reinterpret_cast<std::int32_t*>(table)[column] = static_cast<std::int32_t>(bias.integer(channel));
     }
   }
 }
 
-void OutputStage::finish(std::span<const std::int64_t> sums, Size channel, std::byte* output) const {
+void OutputStage::refresh(ir::Operands in) {
+  if (varying_bias_.data() != nullptr) {
+    read_bias(in[2], varying_bias_.data());
+  }
+}
+
+void OutputStage::finish(const Sums& sums) const {
+  if (integer_ == nullptr) {
+    microkernels().clamp_f32(
+        {{sums.data, sums.stride, 1}, {}, sums.output, sums.output_stride, sums.rows, sums.columns}, 0, range_);
+  } else if (!is_general_) {
+    microkernels().requantize(sums, requantization_);
+  } else {
+    for (Size row = 0; row < sums.rows; ++row) {
+      finish_generally(static_cast<const std::int32_t*>(sums.data) + row * sums.stride, sums.columns, sums.first_column,
+                       static_cast<std::byte*>(sums.output) + row * sums.output_stride * result_size_);
+    }
+  }
+}
+
+void OutputStage::finish(std::span<const std::int64_t> sums, Size column, std::byte* output) const {
+  finish_generally(sums.data(), std::ssize(sums), column, output);
+}
+
+template <typename Sum>
+void OutputStage::finish_generally(const Sum* sums, Size count, Size column, std::byte* output) const {
+  const auto* bias = reinterpret_cast<const std::int64_t*>(bias_ + padded_columns() * 4) + column;
   QuantizedTypes::With<std::int32_t>::visit(integer_->output, [&]<typename T>() {
-    auto* result = reinterpret_cast<T*>(output);
-    for (const std::int64_t sum : sums) {
-      *result++ = static_cast<T>(integer_->finish(wrapping_add(sum, wide_bias_[channel]), first_channel_ + channel));
-      ++channel;
+    for (Size i = 0; i < count; ++i) {
+      reinterpret_cast<T*>(output)[i] =
+          static_cast<T>(integer_->finish(wrapping_add<std::int64_t>(sums[i], bias[i]), channels_.of(column + i)));
     }
   });
 }

@@ -1,44 +1,65 @@
 #pragma once
 
+#include <memory>
 #include <span>
-#include <vector>
 
 #include "backends/cpu/microkernels.h"
-#include "ir/ops/product.h"
+#include "plan/backend.h"
 
 namespace litho::cpu {
 
+/// The recipe of a convolution or a matrix product. Null for floats.
+const ir::IntegerProduct* integer_recipe(const plan::Site& site);
+
 /// What turns the sums of a product into results, for some of its channels: the bias, and the clamp or the
-/// integer recipe.
+/// integer recipe. Its tables are shared by all sessions of the model.
 class OutputStage {
  public:
-  /// `integer` is null for floats, and otherwise outlives this. `range` is for floats.
-  OutputStage(const ir::IntegerProduct* integer, DType input, Size first_channel, Size channels, FloatRange range);
+  /// The columns of a product are these channels, `repeats` times over.
+  struct Channels {
+    Size first;
+    Size count;
+    Size repeats = 1;
 
-  /// Reads this stage's part of a bias. Until then it is zero.
-  void set_bias(const ir::Tensor& bias);
+    Size columns() const { return count * repeats; }
+    Size of(Size column) const { return first + column % count; }
+  };
 
-  FloatFinish float_finish() const { return {float_bias_.data(), range_}; }
-  Requantization requantization() const { return {scaling_, bytes_, bias_.data(), blocks_.data(), scales_.data()}; }
+  /// `range` is for floats.
+  OutputStage(const plan::Site& site, Channels channels, FloatRange range, plan::Resources& resources);
 
-  /// Whether microkernels stop at the sums, and leave the rest to `finish`. They do unless all is 8-bit.
-  bool gives_sums() const { return scaling_ == Scaling::None; }
+  /// Reads the bias, if it is no constant.
+  void refresh(ir::Operands in);
 
-  /// Stores the results of consecutive channels, counted from this stage's first.
-  void finish(std::span<const std::int64_t> sums, Size channel, std::byte* output) const;
+  /// What the microkernels' sums start from, from a column on.
+  const void* bias(Size column) const { return bias_ + column * 4; }
+  FloatRange range() const { return range_; }
+  Size result_size() const { return result_size_; }
+
+  /// Stores the results of sums that started from `bias`.
+  void finish(const Sums& sums) const;
+  /// The same, for consecutive columns of one row of 64-bit sums.
+  void finish(std::span<const std::int64_t> sums, Size column, std::byte* output) const;
 
  private:
+  Size padded_columns() const { return round_up(channels_.columns(), kChannelBlock); }
+  Size bias_bytes() const { return padded_columns() * (is_general_ ? 12 : 4); }
+  void read_bias(const ir::Tensor& bias, std::byte* table) const;
+  Scaling choose_scaling() const;
+  Buffer make_tables(const ir::Tensor* bias) const;
+  template <typename Sum>
+  void finish_generally(const Sum* sums, Size count, Size column, std::byte* output) const;
+
   const ir::IntegerProduct* integer_;
-  Size first_channel_;
-  Size channels_;
+  Channels channels_;
   FloatRange range_;
-  Scaling scaling_ = Scaling::NotNegative;
-  ByteRange bytes_ = {};
-  std::vector<float> float_bias_;
-  std::vector<std::int32_t> bias_;
-  std::vector<std::int64_t> wide_bias_;
-  std::vector<ScaleBlock> blocks_;
-  std::vector<double> scales_;
+  Size result_size_;
+  /// Not all is 8-bit. Then sums start from zeros, and after those lies a 64-bit bias.
+  bool is_general_;
+  Requantization requantization_ = {};
+  std::shared_ptr<const Buffer> tables_;  ///< The bias, and after it the multipliers.
+  Buffer varying_bias_;
+  const std::byte* bias_;
 };
 
 }  // namespace litho::cpu

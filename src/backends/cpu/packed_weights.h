@@ -30,6 +30,9 @@ class PackedWeights {
     });
   }
 
+  /// Null if the weights come at run time.
+  const std::byte* constant() const { return shared_ ? shared_->data() : nullptr; }
+
   const std::byte* for_run(const ir::Tensor& weights, plan::Resources& resources) const {
     if (shared_) {
       return shared_->data();
@@ -41,20 +44,6 @@ class PackedWeights {
  private:
   Pack pack_;
   std::shared_ptr<const Buffer> shared_;
-};
-
-/// Tells a kernel when to read a product's bias: on its first run if it is a constant, and else on each.
-class BiasReader {
- public:
-  explicit BiasReader(const plan::Site& site)
-      : is_due_(site.in().optional(2) != nullptr), varies_(is_due_ && !site.in()[2].has_data()) {}
-
-  /// Null if there is nothing new to read.
-  const ir::Tensor* take(ir::Operands in) { return std::exchange(is_due_, varies_) ? &in[2] : nullptr; }
-
- private:
-  bool is_due_;
-  bool varies_;
 };
 
 }  // namespace litho::cpu

@@ -2,6 +2,7 @@
 
 #include "backends/cpu/column_runs.h"
 #include "backends/cpu/quantized.h"
+#include "backends/cpu/row_kernel.h"
 #include "backends/cpu/work.h"
 
 namespace litho::cpu {
@@ -9,7 +10,7 @@ namespace {
 
 constexpr Size kMaxTaps = (1 << 15) - 1;
 
-class PoolKernel final : public plan::Kernel {
+class PoolKernel final : public RowKernel {
  public:
   PoolKernel(const plan::Site& site, plan::Resources& resources)
       : pool_(*site.node->op.as<ir::Pool>()),
@@ -18,21 +19,30 @@ class PoolKernel final : public plan::Kernel {
         x_(pool_.window.sweep(1, site.in()[0].shape[2], pool_.taps[1])),
         channels_(site.in()[0].shape[3]),
         runs_(column_runs(x_)),
-        ranges_(resources.threads, site.in()[0].shape[0] * y_.output,
-                static_cast<double>(x_.output * channels_ * y_.taps * x_.taps) / 8) {
-    resources.scratch.reserve_per_thread(y_.taps * x_.taps * sizeof(void*));
+        ranges_(resources.threads, site.in()[0].shape[0] * y_.output, cycles_per_row()) {
+    resources.scratch.reserve_per_thread(scratch_bytes());
   }
 
   void run(ir::Operands in, ir::Operands out, plan::Resources& resources) override {
     ranges_.run(resources.threads, [&](Size begin, Size end, int thread) {
-      for (Size row = begin; row < end; ++row) {
-        compute_row(in[0].data, row, out[0].data, reinterpret_cast<const void**>(resources.scratch.of_thread(thread)));
-      }
+      compute_rows(in, Image::of(in[0]), Image::of(out[0]), begin, end, resources.scratch.of_thread(thread));
     });
   }
 
+  std::optional<Demands> demands() const override { return Demands{y_, cycles_per_row(), 0, scratch_bytes()}; }
+
+  void compute_rows(ir::Operands /*in*/, const Image& input, const Image& output, Size begin, Size end,
+                    std::byte* scratch) const override {
+    for (Size row = begin; row < end; ++row) {
+      compute_row(input, row, output[row], reinterpret_cast<const void**>(scratch));
+    }
+  }
+
  private:
-  void compute_row(const std::byte* input, Size row, std::byte* output, const void** taps) const {
+  double cycles_per_row() const { return static_cast<double>(x_.output * channels_ * y_.taps * x_.taps) / 8; }
+  Size scratch_bytes() const { return y_.taps * x_.taps * Size{sizeof(void*)}; }
+
+  void compute_row(const Image& input, Size row, std::byte* output, const void** taps) const {
     const Size pixel_bytes = channels_ * static_cast<Size>(dtype_size(dtype_));
     const Size position = row % y_.output;
     const Size first_tap = y_.first_tap(position);
@@ -40,13 +50,12 @@ class PoolKernel final : public plan::Kernel {
     for (const ColumnRun& run : runs_) {
       Size count = 0;
       for (Size y = first_tap; y < end_tap; ++y) {
-        const Size start = (row / y_.output * y_.input + y_.source(position, y)) * x_.input;
+        const std::byte* start = input[row / y_.output * y_.input + y_.source(position, y)];
         for (Size x = run.first_tap; x < run.end_tap; ++x) {
-          taps[count++] = input + (start + x_.source(run.begin, x)) * pixel_bytes;
+          taps[count++] = start + x_.source(run.begin, x) * pixel_bytes;
         }
       }
-      pool({taps, count, x_.stride * channels_, run.end - run.begin, channels_,
-            output + (row * x_.output + run.begin) * pixel_bytes});
+      pool({taps, count, x_.stride * channels_, run.end - run.begin, channels_, output + run.begin * pixel_bytes});
     }
   }
 

@@ -15,22 +15,26 @@ inline ByteRange byte_range(std::int32_t zero_point, IntegerRange range) {
           static_cast<std::int16_t>(range.max)};
 }
 
-/// Sets one channel of a block. Gives `Scaling::Signed` if that is enough for it, and else `Scaling::General`.
-inline Scaling set_multiplier(ScaleBlock& block, Size channel, Multiplier multiplier) {
+inline bool is_below_half(Multiplier multiplier) { return multiplier.mantissa == 0 || multiplier.shift < 0; }
+
+/// Sets one channel of a block.
+inline void set_multiplier(ScaleBlock& block, Size channel, Multiplier multiplier) {
   const int right = multiplier.mantissa == 0 ? 1 : -multiplier.shift;
-  const bool small = right >= 1;
+  const bool small = is_below_half(multiplier);
+  const std::int64_t rounding = (std::int64_t{1} << 30) + (std::int64_t{1} << (30 + (small ? right : 0)));
   block.mantissa[channel] = multiplier.mantissa;
-  block.rounding[channel % 2][channel / 2] = (std::int64_t{1} << 30) + (std::int64_t{1} << (30 + (small ? right : 0)));
+  block.rounding[0][channel % 2][channel / 2] = rounding;
+  // The second rounding takes ties away from zero.
+  block.rounding[1][channel % 2][channel / 2] = rounding - (small ? std::int64_t{1} << 31 : 0);
   block.right_shift[channel] = small ? right - 1 : 0;
   // Any shift of 20 takes all but zero past 16 bits.
   block.left_shift[channel] = small ? 0 : std::min(1 - right, 20);
-  return small && multiplier.mantissa >= 0 ? Scaling::Signed : Scaling::General;
 }
 
 inline UniformScale uniform_scale(Multiplier multiplier) {
-  UniformScale uniform = {};
+  UniformScale uniform = {{}, is_below_half(multiplier) ? Scaling::Signed : Scaling::General};
   for (Size channel = 0; channel < kChannelBlock; ++channel) {
-    uniform.scaling = set_multiplier(uniform.block, channel, multiplier);
+    set_multiplier(uniform.block, channel, multiplier);
   }
   return uniform;
 }

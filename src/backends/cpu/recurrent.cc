@@ -131,8 +131,7 @@ plan::Lowering lower_cell(const Cell& cell, const plan::Site& site) {
 
 class WeighingKernel final : public plan::Kernel {
  public:
-  explicit WeighingKernel(const plan::Site& site)
-      : integer_(site.node->op.as<ir::Conv>()->integer), tail_(site, integer_ ? integer_->output : DType::Float32) {}
+  explicit WeighingKernel(const plan::Site& site) : integer_(site.node->op.as<ir::Conv>()->integer), tail_(site) {}
 
   void run(Operands in, Operands out, plan::Resources& /*resources*/) override {
     if (integer_) {

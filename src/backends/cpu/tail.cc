@@ -1,5 +1,6 @@
 #include "backends/cpu/tail.h"
 
+#include "backends/cpu/output_stage.h"
 #include "backends/cpu/work.h"
 
 namespace litho::cpu {
@@ -26,6 +27,9 @@ Tail::Tail(const plan::Site& site, DType dtype)
   }
 }
 
+Tail::Tail(const plan::Site& site)
+    : Tail(site, integer_recipe(site) != nullptr ? integer_recipe(site)->output : DType::Float32) {}
+
 FloatRange Tail::leading_range() const {
   FloatRange range;
   for (const ir::Op* clamp : leading_clamps_) {
@@ -34,8 +38,8 @@ FloatRange Tail::leading_range() const {
   return range;
 }
 
-void Tail::apply(ir::Operands in, const ir::Tensor& result, const Tile& tile) const {
-  std::byte* const start = result.data + tile.offset * element_size_;
+void Tail::apply(ir::Operands in, const Tile& tile) const {
+  std::byte* const start = tile.data;
   for (const Step& step : steps_) {
     const Rectangle running = {start, tile.stride, 1};
     Rectangle other = running;
@@ -55,7 +59,8 @@ void Tail::apply(ir::Operands in, const ir::Tensor& result, const Tile& tile) co
 void Tail::apply(ir::Operands in, const ir::Tensor& result, Size begin, Size end) const {
   if (!steps_.empty()) {
     for_each_rectangle(begin, end, channels_, [&](Size row, Size column, Size rows, Size columns) {
-      apply(in, result, {row * channels_ + column, channels_, rows, columns});
+      const Size offset = row * channels_ + column;
+      apply(in, {result.data + offset * element_size_, offset, channels_, rows, columns});
     });
   }
 }

@@ -26,15 +26,21 @@ LITHO_INLINE void map(const ElementwiseArgs args, const Function& function) {
 /// Stores `function(lhs, rhs)` for each vector.
 template <typename Element, typename Vector, typename Function>
 LITHO_INLINE void combine(const ElementwiseArgs args, const Function& function) {
+  constexpr Size kStep = sizeof(Vector) / sizeof(Element);
   for (Size row = 0; row < args.rows; ++row) {
-    const auto* lhs = row_of<Element>(args.lhs, row);
-    const auto* rhs = row_of<Element>(args.rhs, row);
-    const auto lhs_repeated = splat<Vector>(*lhs);
-    const auto rhs_repeated = splat<Vector>(*rhs);
+    // An operand that repeats a column is read from a vector of it, which spares the loop a choice.
+    const auto lhs_repeated = splat<Vector>(*row_of<Element>(args.lhs, row));
+    const auto rhs_repeated = splat<Vector>(*row_of<Element>(args.rhs, row));
+    const auto* lhs =
+        args.lhs.step != 0 ? row_of<Element>(args.lhs, row) : reinterpret_cast<const Element*>(&lhs_repeated);
+    const auto* rhs =
+        args.rhs.step != 0 ? row_of<Element>(args.rhs, row) : reinterpret_cast<const Element*>(&rhs_repeated);
     auto* output = static_cast<Element*>(args.output) + row * args.output_stride;
-    for_each_vector<sizeof(Vector) / sizeof(Element)>(args.columns, [&](auto lanes) __attribute__((always_inline)) {
-      lanes.write(output, function(args.lhs.step != 0 ? lanes.template read<Vector>(lhs) : lhs_repeated,
-                                   args.rhs.step != 0 ? lanes.template read<Vector>(rhs) : rhs_repeated));
+    for_each_vector<kStep>(args.columns, [&]<bool kAll>(Lanes<kAll> lanes) __attribute__((always_inline)) {
+      const Lanes<kAll> next = {0, lanes.count};
+      lanes.write(output, function(next.template read<Vector>(lhs), next.template read<Vector>(rhs)));
+      lhs += kAll ? args.lhs.step * kStep : 0;
+      rhs += kAll ? args.rhs.step * kStep : 0;
     });
   }
 }
@@ -91,58 +97,101 @@ inline Microkernels::FloatBinary binary_f32(ir::Binary::Function function) {
 }
 
 /// Operands less their zero points, to the result less its own.
-template <ir::Binary::Function kFunction>
-LITHO_INLINE I32 quantized_lanes(I32 a, I32 b, const ByteArithmetic& how) {
-  using enum ir::Binary::Function;
-  if constexpr (kFunction == Max || kFunction == Min) {
-    return kFunction == Max ? max(a, b) : min(a, b);
-  } else if constexpr (kFunction == Mul) {
-    return scale(a * b, how.scale);
-  } else if constexpr (kFunction == Prelu) {
-    return a >= 0 ? scale(a, how.positive_scale) : scale(a * b, how.scale);
-  } else {
-    // The operand with the larger scale is exactly halved, which is left to the shift.
-    const auto align = [&](I32 x, const UniformScale& by) __attribute__((always_inline)) {
-      return by.scaling == Scaling::None ? I32(U32(x) << (how.left_shift - 1))
-                                         : scale(I32(U32(x) << how.left_shift), by);
-    };
-    const I32 total = kFunction == Add ? align(a, how.lhs_scale) + align(b, how.rhs_scale)
-                                       : align(a, how.lhs_scale) - align(b, how.rhs_scale);
-    return scale(kFunction == SquaredDifference ? total * total : total, how.scale);
+template <ir::Binary::Function kFunction, Scaling kScaling>
+class QuantizedFunction {
+ public:
+  LITHO_INLINE explicit QuantizedFunction(const ByteArithmetic& how)
+      : lhs_(how.lhs_scale.block, 0),
+        rhs_(how.rhs_scale.block, 0),
+        result_(how.scale.block, 0),
+        positive_(how.positive_scale.block, 0),
+        left_shift_(how.left_shift) {}
+
+  LITHO_INLINE I32 operator()(I32 a, I32 b) const {
+    using enum ir::Binary::Function;
+    if constexpr (kFunction == Max || kFunction == Min) {
+      return kFunction == Max ? max(a, b) : min(a, b);
+    } else if constexpr (kFunction == Mul) {
+      return result_(a * b);
+    } else if constexpr (kFunction == Prelu) {
+      return a >= 0 ? positive_(a) : result_(a * b);
+    } else {
+      const I32 left = lhs_(I32(U32(a) << left_shift_));
+      const I32 right = rhs_(I32(U32(b) << left_shift_));
+      const I32 total = kFunction == Add ? left + right : left - right;
+      return result_(kFunction == SquaredDifference ? total * total : total);
+    }
   }
+
+ private:
+  Scaler<Scaling::General> lhs_;
+  Scaler<Scaling::General> rhs_;
+  Scaler<kScaling> result_;
+  Scaler<Scaling::General> positive_;
+  int left_shift_;
+};
+
+template <typename Function>
+LITHO_INLINE U8 apply_to_bytes(const Function& function, U8 lhs, U8 rhs, ByteInput left, ByteInput right,
+                               ByteRange output) {
+  const I32Pair a = widen(centre(lhs, left));
+  const I32Pair b = widen(centre(rhs, right));
+  return narrow({function(a.low, b.low), function(a.high, b.high)}, output);
+}
+
+template <ir::Binary::Function kFunction, Scaling kScaling = Scaling::General>
+void quantized_loop(const ElementwiseArgs& args, const ByteArithmetic& how) {
+  if constexpr (kFunction == ir::Binary::Mul && kScaling == Scaling::General) {
+    if (how.scale.scaling == Scaling::Signed) {
+      return quantized_loop<kFunction, Scaling::Signed>(args, how);
+    }
+  }
+  const QuantizedFunction<kFunction, kScaling> function(how);
+  combine<std::uint8_t, U8>(
+      args, [&function, left = how.lhs, right = how.rhs, output = how.output](U8 lhs, U8 rhs)
+                __attribute__((always_inline)) { return apply_to_bytes(function, lhs, rhs, left, right, output); });
 }
 
 template <ir::Binary::Function kFunction>
-void quantized_loop(const ElementwiseArgs& args, const ByteArithmetic& how) {
-  combine<std::uint8_t, U8>(args, [&how, left = how.lhs, right = how.rhs, output = how.output](
-                                      U8 lhs, U8 rhs) __attribute__((always_inline)) {
-    const I32Pair a = widen(centre(lhs, left));
-    const I32Pair b = widen(centre(rhs, right));
-    return narrow({quantized_lanes<kFunction>(a.low, b.low, how), quantized_lanes<kFunction>(a.high, b.high, how)},
-                  output);
+__attribute__((noinline, cold)) U8 exactly(U8 lhs, U8 rhs, const ByteArithmetic& how) {
+  return apply_to_bytes(QuantizedFunction<kFunction, Scaling::General>(how), lhs, rhs, how.lhs, how.rhs, how.output);
+}
+
+/// The standard's five roundings are needed only for a vector with a sum that lies close to a tie.
+template <ir::Binary::Function kFunction>
+void linear_loop(const ElementwiseArgs& args, const ByteArithmetic& how) {
+  combine<std::uint8_t, U8>(args, [&how, form = how.linear, left = how.lhs.flip, right = how.rhs.flip,
+                                   output = how.output](U8 lhs, U8 rhs) __attribute__((always_inline)) {
+    const auto weigh = [&](I32 pairs) __attribute__((always_inline)) {
+      const I32 low = add_pair_products(splat<I32>(form.offset), I16(pairs), I16(splat<I32>(form.low_weights)));
+      return add_pair_products(low, I16(pairs) << LinearForm::kLowBits, I16(splat<I32>(form.high_weights)));
+    };
+    const I32Pair pairs = interleave(widen(U8(lhs ^ left)), widen(U8(rhs ^ right)));
+    const I32Pair sums = {weigh(pairs.low), weigh(pairs.high)};
+    if (any(min(sums.low & form.telling_bits, sums.high & form.telling_bits) == 0)) [[unlikely]] {
+      return exactly<kFunction>(lhs, rhs, how);
+    }
+    const I32 shift = splat<I32>(form.fraction_bits);
+    return narrow_interleaved({sums.low >> shift, sums.high >> shift}, output);
   });
 }
 
 inline Microkernels::ByteBinary binary_8(ir::Binary::Function function) {
   using enum ir::Binary::Function;
   switch (function) {
-    case Add: return quantized_loop<Add>;
+    case Add: return linear_loop<Add>;
     case Max: return quantized_loop<Max>;
     case Min: return quantized_loop<Min>;
     case Mul: return quantized_loop<Mul>;
     case Prelu: return quantized_loop<Prelu>;
     case SquaredDifference: return quantized_loop<SquaredDifference>;
-    case Sub: return quantized_loop<Sub>;
+    case Sub: return linear_loop<Sub>;
     default: return nullptr;
   }
 }
 
 inline void lookup(const ElementwiseArgs& args, const std::uint8_t* table) {
-  for (Size row = 0, columns = args.columns; row < args.rows; ++row) {
-    const auto* input = row_of<std::uint8_t>(args.lhs, row);
-    auto* output = static_cast<std::uint8_t*>(args.output) + row * args.output_stride;
-    LITHO_UNROLL for (Size i = 0; i < columns; ++i) { output[i] = table[input[i]]; }
-  }
+  map<std::uint8_t, Bytes>(args, [table](Bytes x) __attribute__((always_inline)) { return look_up(x, table); });
 }
 
 /// One row.

@@ -1,17 +1,54 @@
-/// Matrix products, one register tile at a time, and the copies that line their rows up.
+/// Matrix products, one register tile at a time.
 #pragma once
 
-#include "backends/cpu/micro/requantize.h"
+#include "backends/cpu/micro/simd.h"
 
 namespace litho::cpu::LITHO_ISA {
 
-/// Fetches the next panel, a little at each step of the work on this one, so that large weights arrive from
+// An arithmetic says what a product's rows, weights and sums are. A step of the depth is four bytes of each row.
+
+struct FloatArithmetic {
+  using Element = float;
+  using Weight = float;
+  using Sum = float;
+  using Vector = F32;
+  FloatRange range;
+
+  static LITHO_INLINE F32 weights(const float* packed) { return load<F32>(packed); }
+  static LITHO_INLINE F32 accumulate(F32 sums, F32 input, F32 weights) { return multiply_add(input, weights, sums); }
+  LITHO_INLINE void finish(float* output, F32 sums, Size count) const {
+    store_first(output, clamp(sums, range.min, range.max), count);
+  }
+};
+
+struct PairArithmetic {
+  using Element = std::int16_t;
+  using Weight = std::int16_t;
+  using Sum = std::int32_t;
+  using Vector = I32;
+
+  static LITHO_INLINE I16 weights(const std::int16_t* packed) { return load<I16>(packed); }
+  static LITHO_INLINE I32 accumulate(I32 sums, I32 input, I16 weights) {
+    return add_pair_products(sums, I16(input), weights);
+  }
+  static LITHO_INLINE void finish(std::int32_t* output, I32 sums, Size /*count*/) { store(output, sums); }
+};
+
+struct BytePairArithmetic : PairArithmetic {
+  using Weight = std::uint8_t;
+  std::int16_t zero_point;
+
+  LITHO_INLINE I16 weights(const std::uint8_t* packed) const { return widen(load<U8>(packed)) - zero_point; }
+};
+
+/// Fetches the panels that come next, a little at each step of the work on these, so that large weights arrive from
 /// memory while the processor is busy.
 class Lookahead {
  public:
-  /// A step of the depth takes one row of two vectors from a panel.
-  LITHO_INLINE Lookahead(const void* next_panel, Size tiles)
-      : address_(reinterpret_cast<std::uintptr_t>(next_panel)), stride_((2 * kVectorBytes + tiles - 1) / tiles) {}
+  /// `step_bytes` is what a step of the depth takes from a panel.
+  LITHO_INLINE Lookahead(const void* next_panel, Size step_bytes, Size tiles)
+      : address_(reinterpret_cast<std::uintptr_t>(next_panel)),
+        stride_(static_cast<std::uint32_t>(step_bytes + tiles - 1) / static_cast<std::uint32_t>(tiles)) {}
 
   LITHO_INLINE void step() {
     __builtin_prefetch(reinterpret_cast<const void*>(address_), 0, 2);
@@ -23,115 +60,92 @@ class Lookahead {
   Size stride_;
 };
 
-/// One panel times every row. A last panel that is at most half full takes one vector.
-template <int kVectors>
-void float_panel(const GemmArgs args, const FloatFinish finish, Size column, Size columns) {
-  const float* panel = static_cast<const float*>(args.panels) + column / kWide * args.panel_stride;
-  Lookahead lookahead(panel + args.panel_stride, (args.row_count + kFloatTileRows - 1) / kFloatTileRows);
-  for_each_group<kFloatTileRows>(args.row_count, [&]<int kRows>(Size first_row) __attribute__((always_inline)) {
-    const float* rows = static_cast<const float*>(args.rows) + first_row * args.row_stride;
-    F32 sums[kRows][kVectors];
+/// Every row times `kVectors` vectors of columns, two to a panel, in tiles of at most `kMostRows` rows.
+template <int kMostRows, int kVectors, typename Arithmetic>
+__attribute__((noinline)) void multiply_columns(const GemmArgs& args, const Arithmetic arithmetic, Size column) {
+  using Element = typename Arithmetic::Element;
+  using Weight = typename Arithmetic::Weight;
+  using Sum = typename Arithmetic::Sum;
+  using Vector = typename Arithmetic::Vector;
+  constexpr Size kStep = 4 / sizeof(Element);
+  constexpr bool kOnePanel = kVectors <= 2;
+  static constexpr Sum kNoBias[kVectors * kLanes] = {};
+
+  const Size panel_stride = args.panel_stride;
+  const Weight* const panel = static_cast<const Weight*>(args.panels) + column / kWide * panel_stride;
+  const Sum* const bias = args.bias != nullptr ? static_cast<const Sum*>(args.bias) + column : kNoBias;
+  Lookahead lookahead(panel + panel_stride, kStep * kWide * sizeof(Weight),
+                      (args.row_count + kMostRows - 1) / kMostRows);
+  for_each_group<kMostRows>(args.row_count, [&]<int kRows>(Size first_row) __attribute__((always_inline)) {
+    const Element* rows[kRows];
+    Vector sums[kRows][kVectors];
+    const auto* const base = static_cast<const Element*>(args.rows);
+    if (args.row_offsets != nullptr) {
+      LITHO_UNROLL for (int r = 0; r < kRows; ++r) { rows[r] = base + args.row_offsets[first_row + r]; }
+    } else {
+      rows[0] = base + first_row * args.row_stride;
+      LITHO_UNROLL for (int r = 1; r < kRows; ++r) { rows[r] = rows[r - 1] + args.row_stride; }
+    }
     LITHO_UNROLL for (int r = 0; r < kRows; ++r) {
-      LITHO_UNROLL for (int v = 0; v < kVectors; ++v) { sums[r][v] = load<F32>(finish.bias + column + v * kLanes); }
+      LITHO_UNROLL for (int v = 0; v < kVectors; ++v) { sums[r][v] = load<Vector>(bias + v * kLanes); }
     }
-    for (Size k = 0; k < args.depth; ++k) {
-      lookahead.step();
-      LITHO_UNROLL for (int r = 0; r < kRows; ++r) {
-        const F32 input = splat<F32>(rows[r * args.row_stride + k]);
-        LITHO_UNROLL for (int v = 0; v < kVectors; ++v) {
-          sums[r][v] = multiply_add(input, load<F32>(panel + k * kWide + v * kLanes), sums[r][v]);
+
+    const Weight* packed = panel;
+    const Size* run = args.run_offsets;
+    do {
+      Size k = *run;
+      const Size end = k + args.run_depth;
+      do {
+        if constexpr (kOnePanel) {
+          lookahead.step();
         }
-      }
-    }
-    float* output = static_cast<float*>(args.output) + first_row * args.output_stride + column - args.first_column;
+        LITHO_UNROLL for (int r = 0; r < kRows; ++r) {
+          const auto input = splat<Vector>(load<Sum>(rows[r] + k));
+          LITHO_UNROLL for (int v = 0; v < kVectors; ++v) {
+            const auto weights = arithmetic.weights(packed + v / 2 * panel_stride + v % 2 * kLanes * kStep);
+            sums[r][v] = arithmetic.accumulate(sums[r][v], input, weights);
+          }
+        }
+        packed += kWide * kStep;
+      } while ((k += kStep) != end);
+    } while (++run != args.run_offsets + args.run_count);
+
+    const Size stride = args.output_stride;
+    const Size last = args.column_count - column - (kVectors - 1) * kLanes;
+    Sum* const output = static_cast<Sum*>(args.output) + first_row * stride + column;
     LITHO_UNROLL for (int r = 0; r < kRows; ++r) {
       LITHO_UNROLL for (int v = 0; v < kVectors; ++v) {
-        const F32 result = clamp(sums[r][v], finish.range.min, finish.range.max);
-        store_first(output + r * args.output_stride + v * kLanes, result,
-                    v + 1 < kVectors ? kLanes : columns - v * kLanes);
+        arithmetic.finish(output + r * stride + v * kLanes, sums[r][v], v + 1 < kVectors ? kLanes : last);
       }
     }
   });
 }
 
-inline void gemm_f32(const GemmArgs& args, const FloatFinish& finish) {
-  for (Size done = 0; done < args.column_count; done += kWide) {
-    const Size columns = min(kWide, args.column_count - done);
-    (columns > kLanes ? float_panel<2> : float_panel<1>)(args, finish, args.first_column + done, columns);
+/// A tile of one or two rows is several panels wide, to have sums enough to hide their latency. Each sum is taken
+/// in the same order whatever the tile. A last panel that is at most half full takes one vector.
+template <typename Arithmetic>
+LITHO_INLINE void multiply(const GemmArgs& args, const Arithmetic arithmetic) {
+  Size column = 0;
+  for (; args.row_count == 1 && column + 4 * kWide <= args.column_count; column += 4 * kWide) {
+    multiply_columns<1, 8>(args, arithmetic, column);
+  }
+  for (; args.row_count <= 2 && column + 2 * kWide <= args.column_count; column += 2 * kWide) {
+    multiply_columns<2, 4>(args, arithmetic, column);
+  }
+  for (; column + kLanes < args.column_count; column += kWide) {
+    multiply_columns<kTileRows, 2>(args, arithmetic, column);
+  }
+  if (column < args.column_count) {
+    multiply_columns<kTileRows, 1>(args, arithmetic, column);
   }
 }
 
-template <int kVectors, Scaling kScaling>
-void integer_panel(const GemmArgs args, const Requantization how, Size column, Size columns) {
-  const std::int16_t* panel = static_cast<const std::int16_t*>(args.panels) + column / kWide * args.panel_stride;
-  Lookahead lookahead(panel + args.panel_stride, (args.row_count + kIntegerTileRows - 1) / kIntegerTileRows);
-  for_each_group<kIntegerTileRows>(args.row_count, [&]<int kRows>(Size first_row) __attribute__((always_inline)) {
-    const std::int16_t* rows = static_cast<const std::int16_t*>(args.rows) + first_row * args.row_stride;
-    const I32Pair bias = initial_sums<kScaling>(how, column);
-    I32 low[kRows];
-    I32 high[kRows];
-    LITHO_UNROLL for (int r = 0; r < kRows; ++r) {
-      low[r] = bias.low;
-      high[r] = bias.high;
-    }
-    for (Size k = 0; k < args.depth; k += 2) {
-      lookahead.step();
-      LITHO_UNROLL for (int r = 0; r < kRows; ++r) {
-        const auto pair = I16(splat<I32>(load<std::int32_t>(rows + r * args.row_stride + k)));
-        low[r] = add_pair_products(low[r], pair, load<I16>(panel + k * kWide));
-        if constexpr (kVectors == 2) {
-          high[r] = add_pair_products(high[r], pair, load<I16>(panel + k * kWide + kWide));
-        }
-      }
-    }
-    store_results<kScaling>(low, high, how, column, args.output,
-                            first_row * args.output_stride + column - args.first_column, args.output_stride, columns);
-  });
-}
+inline void gemm_f32(const GemmArgs& args, FloatRange range) { multiply(args, FloatArithmetic{range}); }
 
-inline void gemm_i16(const GemmArgs& args, const Requantization& how) {
-  with_scaling(how.scaling, [&]<Scaling kScaling>() {
-    for (Size done = 0; done < args.column_count; done += kWide) {
-      const Size columns = min(kWide, args.column_count - done);
-      (columns > kLanes ? integer_panel<2, kScaling> : integer_panel<1, kScaling>)(args, how, args.first_column + done,
-                                                                                   columns);
-    }
-  });
-}
+inline void gemm_i16(const GemmArgs& args) { multiply(args, PairArithmetic{}); }
 
-/// Converts runs a whole vector at a time. Only where that would read past the last run is it careful.
-template <typename Vector, typename From, typename To, typename Convert>
-LITHO_INLINE void convert_runs(const From* input, Size input_stride, To* output, Size output_stride, Size rows,
-                               Size count, const Convert& convert) {
-  constexpr Size kStep = sizeof(Vector) / sizeof(From);
-  const Size excess = (count + kStep - 1) / kStep * kStep - count;
-  Size safe_rows = rows;
-  while (safe_rows > 0 && (rows - safe_rows) * input_stride < excess) {
-    --safe_rows;
-  }
-  if (count <= kStep) {
-    for (Size row = 0; row < safe_rows; ++row) {
-      store(output + row * output_stride, convert(load<Vector>(input + row * input_stride)));
-    }
-  }
-  for (Size row = count <= kStep ? safe_rows : 0; row < rows; ++row) {
-    const From* from = input + row * input_stride;
-    To* to = output + row * output_stride;
-    for_each_vector<kStep>(row < safe_rows ? count + excess : count, [&](auto lanes) __attribute__((always_inline)) {
-      store(to + lanes.first, convert(lanes.template read<Vector>(from)));
-    });
-  }
-}
-
-inline void widen_runs(const std::uint8_t* input, Size input_stride, std::int16_t* output, Size output_stride,
-                       Size rows, Size count, ByteInput how) {
-  convert_runs<U8>(input, input_stride, output, output_stride, rows, count,
-                   [how](U8 bytes) { return centre(bytes, how); });
-}
-
-inline void gather_f32(const float* input, Size input_stride, float* output, Size output_stride, Size rows,
-                       Size count) {
-  convert_runs<F32>(input, input_stride, output, output_stride, rows, count, [](F32 x) { return x; });
+inline void gemm_i16_by_bytes(const GemmArgs& args, std::int16_t zero_point) {
+  multiply(args, BytePairArithmetic{{}, zero_point});
 }
 
 }  // namespace litho::cpu::LITHO_ISA

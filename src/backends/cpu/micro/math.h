@@ -50,7 +50,13 @@ LITHO_INLINE F32 expm1(F32 x) {
   return multiply_add(e.rest, scale, scale - 1);
 }
 
-LITHO_INLINE F32 logistic(F32 x) { return 1 / (1 + exp(-x)); }
+/// 1 + e^x. At the largest x its power of two is infinity.
+LITHO_INLINE F32 one_plus_exp(F32 x) {
+  const Exponential e(clamp(x, -20, 89));
+  return multiply_add(e.rest + 1, power_of_two(e.power), splat<F32>(1.0F));
+}
+
+LITHO_INLINE F32 logistic(F32 x) { return 1 / one_plus_exp(-x); }
 
 LITHO_INLINE F32 tanh(F32 x) {
   const F32 e = expm1(x + x);

@@ -6,8 +6,7 @@
 namespace litho::cpu::LITHO_ISA {
 
 /// The rows of a tile, which is one panel wide. Its sums should fill the registers.
-inline constexpr int kFloatTileRows = 4;
-inline constexpr int kIntegerTileRows = 4;
+inline constexpr int kTileRows = 4;
 
 /// a * b + c, rounded once or twice.
 LITHO_INLINE F32 multiply_add(F32 a, F32 b, F32 c) { return a * b + c; }
@@ -27,6 +26,8 @@ LITHO_INLINE I32 add_pair_products(I32 sums, I16 a, I16 b) {
 }
 
 LITHO_INLINE I16 widen(U8 bytes) { return __builtin_convertvector(bytes, I16); }
+
+LITHO_INLINE I16 widen(I8 bytes) { return __builtin_convertvector(bytes, I16); }
 
 /// Pairs the lanes of `a` with those of `b`, in whatever order is cheapest.
 LITHO_INLINE I32Pair interleave(I16 a, I16 b) {
@@ -51,15 +52,48 @@ LITHO_INLINE U8 narrow(I32Pair x, ByteRange range) {
   return __builtin_convertvector(__builtin_shufflevector(finish(x.low), finish(x.high), 0, 2, 4, 6, 8, 10, 12, 14), U8);
 }
 
-/// The high halves of x * mantissa + rounding. If `kSigned`, 2^31 is taken off where `signs` is negative.
-template <bool kSigned>
-LITHO_INLINE I32 high_products(I32 x, I32 mantissas, const std::int64_t* even, const std::int64_t* odd, I32 signs) {
-  for (int lane = 0; lane < kLanes; ++lane) {
-    const std::int64_t rounding =
-        (lane % 2 == 0 ? even : odd)[lane / 2] - (kSigned && signs[lane] < 0 ? 0x80000000LL : 0);
-    x[lane] = static_cast<std::int32_t>((std::int64_t{x[lane]} * mantissas[lane] + rounding) >> 32);
+/// The same, of lanes in the order that `interleave` chose.
+LITHO_INLINE U8 narrow_interleaved(I32Pair x, ByteRange range) { return narrow(x, range); }
+
+/// The whole products of the even lanes.
+LITHO_INLINE I64 multiply_even(I32 a, I32 b) { return I64{std::int64_t{a[0]} * b[0], std::int64_t{a[2]} * b[2]}; }
+
+LITHO_INLINE I64 by_sign(I64 sign, I64 not_negative, I64 negative) { return sign < 0 ? negative : not_negative; }
+
+/// The high halves of what the even and the odd lanes became, in whatever order is cheapest.
+LITHO_INLINE I32 high_halves(I64 even, I64 odd) { return __builtin_shufflevector(I32(even), I32(odd), 1, 5, 3, 7); }
+
+/// To that order, or back from it.
+LITHO_INLINE I32 reorder_halves(I32 x) { return x; }
+
+/// Adds the zero point to four vectors in that order, and saturates them to signed bytes in their own.
+LITHO_INLINE Bytes narrow_halves(const I32 (&x)[4], std::int16_t zero_point) {
+  const U8 halves[] = {narrow({x[0], x[1]}, {zero_point, -128, 127}), narrow({x[2], x[3]}, {zero_point, -128, 127})};
+  return load<Bytes>(halves);
+}
+
+/// Stores a vector in two or four pieces.
+template <int kPieces>
+LITHO_INLINE void store_pieces(char* address, Size stride, Bytes bytes) {
+  constexpr Size kPiece = kVectorBytes / kPieces;
+  LITHO_UNROLL for (int piece = 0; piece < kPieces; ++piece) {
+    __builtin_memcpy(address + piece * stride, reinterpret_cast<const char*>(&bytes) + piece * kPiece, kPiece);
   }
-  return x;
+}
+
+LITHO_INLINE F64 to_double(HalfI32 x) { return __builtin_convertvector(x, F64); }
+
+LITHO_INLINE I32 join(HalfI32 low, HalfI32 high) { return __builtin_shufflevector(low, high, 0, 1, 2, 3); }
+
+/// Of the result of a comparison.
+LITHO_INLINE bool any(I32 mask) { return (U64(mask)[0] | U64(mask)[1]) != 0; }
+
+/// In a table of 256, by the lanes as unsigned numbers.
+LITHO_INLINE Bytes look_up(Bytes indices, const std::uint8_t* table) {
+  for (int lane = 0; lane < kVectorBytes; ++lane) {
+    indices[lane] = static_cast<std::int8_t>(table[static_cast<std::uint8_t>(indices[lane])]);
+  }
+  return indices;
 }
 
 }  // namespace litho::cpu::LITHO_ISA

@@ -5,97 +5,140 @@
 
 namespace litho::cpu::LITHO_ISA {
 
-/// `scale_twice`, by the multipliers of a block from `channel` on. Results past 16 bits may differ from it,
+/// `scale_twice`, by the multipliers of a block from some channel on. Results past 16 bits may differ from it,
 /// but stay past them.
 template <Scaling kScaling>
-LITHO_INLINE I32 scale(I32 x, const ScaleBlock& block, Size channel) {
-  I32 signs = x;
-  if constexpr (kScaling == Scaling::General) {
-    const I32 left = load<I32>(block.left_shift + channel);
-    const I32 limit = splat<I32>(0x7FFFFFFF) >> left;
-    x = I32(U32(min(max(x, ~limit), limit)) << U32(left));
-    signs = (x ^ load<I32>(block.mantissa + channel)) & (left == 0);
-  }
-  const I32 high = high_products < kScaling != Scaling::NotNegative > (x, load<I32>(block.mantissa + channel),
-                                                                       block.rounding[0] + channel / 2,
-                                                                       block.rounding[1] + channel / 2, signs);
-  return high >> load<I32>(block.right_shift + channel);
-}
+class Scaler {
+ public:
+  LITHO_INLINE Scaler(const ScaleBlock& block, Size channel)
+      : mantissas_{load<I32>(block.mantissa + channel), odd_lanes(load<I32>(block.mantissa + channel))},
+        roundings_{load<I64>(block.rounding[0][0] + channel / 2), load<I64>(block.rounding[0][1] + channel / 2)},
+        negative_roundings_{load<I64>(block.rounding[1][0] + channel / 2),
+                            load<I64>(block.rounding[1][1] + channel / 2)},
+        right_(reorder_halves(load<I32>(block.right_shift + channel))),
+        left_(load<I32>(block.left_shift + channel)) {}
 
-LITHO_INLINE I32 scale(I32 x, const UniformScale& uniform) {
-  return uniform.scaling == Scaling::General ? scale<Scaling::General>(x, uniform.block, 0)
-                                             : scale<Scaling::Signed>(x, uniform.block, 0);
-}
+  LITHO_INLINE Scaler(const Requantization& how, Size channel)
+      : Scaler(how.blocks[static_cast<std::size_t>(channel) / kChannelBlock],
+               Size(static_cast<std::size_t>(channel) % kChannelBlock)) {}
+
+  LITHO_INLINE I32 operator()(I32 x) const { return reorder_halves(to_halves(x)); }
+
+  /// The results are in the order of `high_halves`. It reads one element more than it scales.
+  LITHO_INLINE I32 read(const std::int32_t* sums) const {
+    return kScaling == Scaling::General ? to_halves(load<I32>(sums)) : scale(load<I32>(sums), load<I32>(sums + 1));
+  }
+
+ private:
+  LITHO_INLINE I32 to_halves(I32 x) const {
+    if constexpr (kScaling == Scaling::General) {
+      const I32 limit = splat<I32>(0x7FFFFFFF) >> left_;
+      x = I32(U32(min(max(x, ~limit), limit)) << U32(left_));
+    }
+    return scale(x, odd_lanes(x));
+  }
+
+  LITHO_INLINE I32 scale(I32 even, I32 odd) const { return high_halves(round(even, 0), round(odd, 1)) >> right_; }
+
+  LITHO_INLINE I64 round(I32 x, int parity) const {
+    const I64 product = multiply_even(mantissas_[parity], x);
+    const I64 rounding = kScaling == Scaling::NotNegative
+                             ? roundings_[parity]
+                             : by_sign(product, roundings_[parity], negative_roundings_[parity]);
+    return product + rounding;
+  }
+
+  I32 mantissas_[2];
+  I64 roundings_[2];
+  I64 negative_roundings_[2];
+  I32 right_;
+  I32 left_;
+};
 
 /// A product in double, rounded with ties away from zero. Results past 16 bits saturate.
-LITHO_INLINE I32 scale_in_double(I32 x, const double* scales) {
-  // Adding a whole half would carry the largest number below it up to 1.
-  constexpr double kAlmostHalf = 0x1.FFFFFFFFFFFFFp-2;
-  HalfI32 halves[2];
-  __builtin_memcpy(halves, &x, sizeof x);
-  for (int half = 0; half < 2; ++half) {
-    const F64 product = __builtin_convertvector(halves[half], F64) * load<F64>(scales + half * kLanes / 2);
-    const F64 bounded = min(max(product, splat<F64>(-32768.0)), splat<F64>(32767.0));
-    halves[half] = __builtin_convertvector(bounded + (bounded < 0 ? -kAlmostHalf : kAlmostHalf), HalfI32);
-  }
-  return load<I32>(halves);
-}
+template <>
+class Scaler<Scaling::Double> {
+ public:
+  LITHO_INLINE Scaler(const Requantization& how, Size channel)
+      : scales_{load<F64>(how.scales + channel), load<F64>(how.scales + channel + kLanes / 2)} {}
 
-/// The sums that a panel of channels starts from.
-template <Scaling kScaling>
-LITHO_INLINE I32Pair initial_sums(const Requantization& how, Size channel) {
-  if constexpr (kScaling == Scaling::None) {
-    return {I32{}, I32{}};
-  } else {
-    return {load<I32>(how.bias + channel), load<I32>(how.bias + channel + kLanes)};
-  }
-}
-
-/// Stores the first `count` results of a panel of channels for some rows, which lie `stride` apart from element
-/// `position` of `output` on. Each stage is done for all rows before the next, so that their latencies overlap.
-template <Scaling kScaling, int kRows>
-LITHO_INLINE void store_results(I32 (&low)[kRows], I32 (&high)[kRows], const Requantization& how, Size channel,
-                                void* output, Size position, Size stride, Size count) {
-  if constexpr (kScaling == Scaling::None) {
-    LITHO_UNROLL for (int r = 0; r < kRows; ++r) {
-      std::int32_t* row = static_cast<std::int32_t*>(output) + position + r * stride;
-      store_first(row, low[r], count);
-      if (count > kLanes) {
-        store_first(row + kLanes, high[r], count - kLanes);
-      }
-    }
-  } else {
-    const auto scaled = [&](I32 x, Size offset) {
-      if constexpr (kScaling == Scaling::Double) {
-        return scale_in_double(x, how.scales + channel + offset);
-      } else {
-        const auto index = static_cast<std::size_t>(channel);
-        return scale<kScaling>(x, how.blocks[index / kChannelBlock],
-                               Size(index % kChannelBlock / kWide * kWide) + offset);
-      }
+  LITHO_INLINE I32 read(const std::int32_t* sums) const {
+    // Adding a whole half would carry the largest number below it up to 1.
+    const auto almost_half = U64(splat<F64>(0x1.FFFFFFFFFFFFFp-2));
+    const auto rounded = [&](int half) __attribute__((always_inline)) {
+      const F64 product = to_double(load<HalfI32>(sums + half * kLanes / 2)) * scales_[half];
+      const F64 bounded = min(max(product, splat<F64>(-32768.0)), splat<F64>(32767.0));
+      return __builtin_convertvector(bounded + F64((U64(bounded) >> 63 << 63) | almost_half), HalfI32);
     };
-    LITHO_UNROLL for (int r = 0; r < kRows; ++r) { low[r] = scaled(low[r], 0); }
-    LITHO_UNROLL for (int r = 0; r < kRows; ++r) { high[r] = scaled(high[r], kLanes); }
-    U8 bytes[kRows];
-    LITHO_UNROLL for (int r = 0; r < kRows; ++r) { bytes[r] = narrow({low[r], high[r]}, how.output); }
-    std::uint8_t* first = static_cast<std::uint8_t*>(output) + position;
-    if (count >= kWide) [[likely]] {
-      LITHO_UNROLL for (int r = 0; r < kRows; ++r) { store(first + r * stride, bytes[r]); }
-    } else {
-      LITHO_UNROLL for (int r = 0; r < kRows; ++r) { store_first(first + r * stride, bytes[r], count); }
+    return reorder_halves(join(rounded(0), rounded(1)));
+  }
+
+ private:
+  F64 scales_[2];
+};
+
+/// One panel of columns, or half of one, of all the rows: four vectors at a time, which narrow to one.
+/// `kPlain` results are int8, with no clamp but that of the type.
+template <Scaling kScaling, int kVectors, bool kPlain>
+void requantize_panel(const Sums block, const Requantization& how, Size column) {
+  constexpr int kRows = 4 / kVectors;
+  constexpr Size kRowBytes = kVectors * kLanes;
+  const Size count = block.columns - column;
+  const Scaler<kScaling> scalers[] = {{how, block.first_column + column},
+                                      {how, block.first_column + column + (kVectors - 1) * kLanes}};
+  // Unsigned results are made as signed ones, and flipped.
+  const int offset = how.output.max > 127 ? 128 : 0;
+  const auto zero_point = static_cast<std::int16_t>(how.output.zero_point - offset);
+  const auto lowest = splat<Bytes>(static_cast<std::int8_t>(how.output.min - offset));
+  const auto highest = splat<Bytes>(static_cast<std::int8_t>(how.output.max - offset));
+  const auto flip = splat<Bytes>(static_cast<std::int8_t>(offset));
+
+  const auto* sums = static_cast<const std::int32_t*>(block.data) + column;
+  auto* output = static_cast<char*>(block.output) + column;
+  const auto finish = [&](Size stride) __attribute__((always_inline)) {
+    I32 scaled[4];
+    LITHO_UNROLL for (int i = 0; i < 4; ++i) {
+      scaled[i] = scalers[i % kVectors].read(sums + i / kVectors * stride + i % kVectors * kLanes);
     }
+    const Bytes bytes = narrow_halves(scaled, zero_point);
+    return kPlain ? bytes : min(max(bytes, lowest), highest) ^ flip;
+  };
+  Size rows = block.rows;
+  for (; rows >= kRows; rows -= kRows, sums += kRows * block.stride, output += kRows * block.output_stride) {
+    const Bytes bytes = finish(block.stride);
+    if (count >= kRowBytes) [[likely]] {
+      store_pieces<kRows>(output, block.output_stride, bytes);
+    } else {
+      const Bytes spilled = bytes;
+      for (int row = 0; row < kRows; ++row) {
+        copy_few<kRowBytes / 2>(output + row * block.output_stride,
+                                reinterpret_cast<const char*>(&spilled) + row * kRowBytes, count);
+      }
+    }
+  }
+  for (; rows > 0; --rows, sums += block.stride, output += block.output_stride) {
+    const Bytes spilled = finish(0);
+    copy_few<kRowBytes>(output, reinterpret_cast<const char*>(&spilled), min(count, kRowBytes));
   }
 }
 
-/// Calls `body.template operator()<scaling>()`.
-template <typename Body>
-LITHO_INLINE void with_scaling(Scaling scaling, const Body& body) {
-  switch (scaling) {
-    case Scaling::NotNegative: return body.template operator()<Scaling::NotNegative>();
-    case Scaling::Signed: return body.template operator()<Scaling::Signed>();
-    case Scaling::General: return body.template operator()<Scaling::General>();
-    case Scaling::Double: return body.template operator()<Scaling::Double>();
-    case Scaling::None: return body.template operator()<Scaling::None>();
+template <Scaling kScaling, bool kPlain = false>
+void requantize_panels(const Sums& block, const Requantization& how) {
+  for (Size column = 0; column < block.columns; column += kWide) {
+    (block.columns - column > kLanes ? requantize_panel<kScaling, 2, kPlain>
+                                     : requantize_panel<kScaling, 1, kPlain>)(block, how, column);
+  }
+}
+
+inline void requantize(const Sums& block, const Requantization& how) {
+  using enum Scaling;
+  const bool plain = how.output.min == -128 && how.output.max == 127;
+  switch (how.scaling) {
+    case NotNegative:
+      return (plain ? requantize_panels<NotNegative, true> : requantize_panels<NotNegative>)(block, how);
+    case Signed: return (plain ? requantize_panels<Signed, true> : requantize_panels<Signed>)(block, how);
+    case General: return requantize_panels<General>(block, how);
+    case Double: return requantize_panels<Double>(block, how);
   }
 }
 

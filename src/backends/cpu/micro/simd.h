@@ -38,16 +38,17 @@ LITHO_INLINE void for_each_vector(Size count, const Body& body) {
   }
 }
 
-/// Calls `body.template operator()<N>(first)` for groups of N = `kGroup` of `count` things, and for one smaller
-/// group of the rest. Knowing N, the compiler keeps a group's sums in registers.
+/// Cuts `count` things into the fewest groups of at most `kGroup`, as evenly as can be, and calls
+/// `body.template operator()<N>(first)` for each. Knowing its size N, the compiler keeps a group's sums in registers.
 template <int kGroup, typename Body>
-LITHO_INLINE void for_each_group(Size count, const Body& body, Size first = 0) {
-  for (; first + kGroup <= count; first += kGroup) {
+LITHO_INLINE void for_each_group(Size count, const Body& body, Size first = 0, Size groups = -1) {
+  groups = groups < 0 ? (count + kGroup - 1) / kGroup : groups;
+  for (; count - first > (kGroup - 1) * groups; first += kGroup, --groups) {
     body.template operator()<kGroup>(first);
   }
   if constexpr (kGroup > 1) {
     if (first < count) {
-      for_each_group<kGroup - 1>(count, body, first);
+      for_each_group<kGroup - 1>(count, body, first, groups);
     }
   }
 }
@@ -58,7 +59,7 @@ LITHO_INLINE F32 clamp(F32 x, float lowest, float highest) {
 }
 
 /// Bytes less their zero point.
-LITHO_INLINE I16 centre(U8 bytes, ByteInput how) { return widen(bytes ^ how.flip) - how.zero_point; }
+LITHO_INLINE I16 centre(U8 bytes, ByteInput how) { return widen(U8(bytes ^ how.flip)) - how.zero_point; }
 
 template <typename Vector>
 LITHO_INLINE auto sum_of_lanes(Vector x) {

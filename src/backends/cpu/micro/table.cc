@@ -1,8 +1,11 @@
+#include "backends/cpu/micro/depthwise.h"
 #include "backends/cpu/micro/elementwise.h"
 #include "backends/cpu/micro/gemm.h"
+#include "backends/cpu/micro/pack.h"
+#include "backends/cpu/micro/pool.h"
 #include "backends/cpu/micro/reduce.h"
 #include "backends/cpu/micro/resize.h"
-#include "backends/cpu/micro/window.h"
+#include "backends/cpu/micro/winograd.h"
 
 namespace litho::cpu::LITHO_ISA {
 
@@ -11,15 +14,23 @@ extern const Microkernels kMicrokernels;
 constinit const Microkernels kMicrokernels = {
     .name = LITHO_ISA_NAME,
     .panel_columns = kWide,
-    .float_tile_rows = kFloatTileRows,
-    .integer_tile_rows = kIntegerTileRows,
+    .tile_rows = kTileRows,
+    .pack_f32 = pack_f32,
+    .pack_i16 = pack_i16,
     .gemm_f32 = gemm_f32,
     .gemm_i16 = gemm_i16,
+    .gemm_i16_by_bytes = gemm_i16_by_bytes,
+    .requantize = requantize,
     .widen = widen_runs,
     .gather_f32 = gather_f32,
+    .transpose_32 = transpose_32,
     .depthwise_f32 = depthwise_f32,
-    .depthwise_i16 = depthwise_i16,
-    .arrange_depthwise_pairs = arrange_depthwise_pairs,
+    .depthwise_i8 = depthwise_integer<std::int8_t>,
+    .depthwise_u8 = depthwise_integer<std::uint8_t>,
+    .depthwise_i16 = depthwise_integer<std::int16_t>,
+    .pack_depthwise = pack_depthwise,
+    .winograd_f32 = {kWinograd<2, float>, kWinograd<4, float>},
+    .winograd_i16 = {kWinograd<2, std::int16_t>, kWinograd<4, std::int16_t>},
     .max_pool_f32 = max_pool_f32,
     .average_pool_f32 = average_pool_f32,
     .root_mean_square_pool_f32 = root_mean_square_pool_f32,

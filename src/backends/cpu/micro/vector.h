@@ -21,8 +21,13 @@ using F32 = float __attribute__((vector_size(kVectorBytes)));
 using F64 = double __attribute__((vector_size(kVectorBytes)));
 using I32 = std::int32_t __attribute__((vector_size(kVectorBytes)));
 using U32 = std::uint32_t __attribute__((vector_size(kVectorBytes)));
+using I64 = std::int64_t __attribute__((vector_size(kVectorBytes)));
+using U64 = std::uint64_t __attribute__((vector_size(kVectorBytes)));
 using I16 = std::int16_t __attribute__((vector_size(kVectorBytes)));
+using U16 = std::uint16_t __attribute__((vector_size(kVectorBytes)));
+using Bytes = std::int8_t __attribute__((vector_size(kVectorBytes)));
 /// As many lanes as an I16.
+using I8 = std::int8_t __attribute__((vector_size(kVectorBytes / 2)));
 using U8 = std::uint8_t __attribute__((vector_size(kVectorBytes / 2)));
 /// As many lanes as an F64.
 using HalfI32 = std::int32_t __attribute__((vector_size(kVectorBytes / 2)));
@@ -62,6 +67,9 @@ LITHO_INLINE T max(T a, T b) {
 
 /// Wraps, as signed vectors are not promised to.
 LITHO_INLINE I32 add(I32 a, I32 b) { return I32(U32(a) + U32(b)); }
+
+/// Moves each odd lane to the even one before it.
+LITHO_INLINE I32 odd_lanes(I32 x) { return I32(U64(x) >> 32); }
 
 /// Copies fewer than 2 * kBytes bytes, in pieces whose sizes the compiler knows.
 template <Size kBytes>
