@@ -9,7 +9,9 @@
 #include <numeric>
 
 #include "base/dtype.h"
+#include "targets/stored_shapes.h"
 #include "tflite/elements.h"
+#include "tflite/storage.h"
 
 namespace litho::targets {
 namespace {
@@ -118,12 +120,15 @@ constexpr auto kTensorMeasures = std::to_array<Measure<TensorFacts>>({
     {"shape", Number, "shape", [](Tensor t) -> Value { return numbers(t.info().shape); }},
     {"elements", Number, "number of elements", [](Tensor t) -> Value { return elements(t); }},
     {"shape_signature", Number, "shape signature", [](Tensor t) -> Value { return numbers(t.info().shape_signature); }},
+    {"computed_shape", Number, "computed shape", computed_shape},
     {"dynamic", Flag, "of dynamic shape", [](Tensor t) { return number(is_dynamic(t)); }},
     {"constant", Flag, "a constant", [](Tensor t) { return number(t.info().is_constant); }},
     {"foldable", Flag, "computed from constants alone", [](Tensor t) { return number(t.uses().is_foldable); }},
     {"values", Number, "value", values},
     {"variable", Flag, "a variable", [](Tensor t) { return number(t.info().is_variable); }},
     {"sparse", Flag, "sparse", [](Tensor t) { return number(t.details().sparsity.has_value()); }},
+    {"stored_apart", Flag, "stored outside the FlatBuffer",
+     [](Tensor t) { return number(tflite::is_stored_apart(t.model->file, t.subgraph, t.index)); }},
     {"quantized", Flag, "quantised", [](Tensor t) { return number(!t.info().quantization.scales.empty()); }},
     {"per_channel", Flag, "quantised per channel", [](Tensor t) { return number(is_per_channel(t)); }},
     {"per_block", Flag, "quantised per block", [](Tensor t) { return number(t.details().blocks.has_value()); }},
@@ -141,6 +146,10 @@ constexpr auto kTensorMeasures = std::to_array<Measure<TensorFacts>>({
 constexpr auto kOperatorMeasures = std::to_array<Measure<OperatorFacts>>({
     {"name", Operator, "name", [](Op op) -> Value { return op.info().name; }},
     {"version", Number, "version", [](Op op) { return number(op.info().version); }},
+    {"custom", Flag, "custom", [](Op op) { return number(op.info().is_custom); }},
+    {"custom_option_bytes", Number, "size of the custom options",
+     [](Op op) { return number(op.details().custom_options.size()); }},
+    {"fits_subgraphs", Flag, "in step with the sizes in its subgraphs", fits_subgraphs},
     {"input_count", Number, "number of inputs", [](Op op) { return number(op.info().inputs.size()); }},
     {"output_count", Number, "number of outputs", [](Op op) { return number(op.info().outputs.size()); }},
     {"groups", Number, "number of groups", groups},

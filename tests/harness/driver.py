@@ -49,7 +49,6 @@ def _run_micro(content, calls):
     """TFLite Micro trusts the shapes in the file, so LiteRT first works them out, unless all are stated."""
     from ai_edge_litert import schema_py_generated as schema  # noqa: PLC0415
     from flatbuffers import Builder  # noqa: PLC0415
-    from tflite_micro.python.tflite_micro import runtime  # noqa: PLC0415
 
     model, builder = schema.ModelT.InitFromPackedBuf(content), Builder()
     if not all(len(tensor.shape) for subgraph in model.subgraphs for tensor in subgraph.tensors):
@@ -60,15 +59,25 @@ def _run_micro(content, calls):
                 if detail["index"] < len(subgraph.tensors):  # The others are LiteRT's scratch.
                     subgraph.tensors[detail["index"]].shape = detail["shape"]
     builder.Finish(model.Pack(builder), b"TFL3")
+    return _run_micro_as_stored(bytes(builder.Output()), calls)
 
-    micro = runtime.Interpreter.from_bytes(bytes(builder.Output()), arena_size=MICRO_ARENA_BYTES)
+
+def _run_micro_as_stored(content, calls):
+    from ai_edge_litert import schema_py_generated as schema  # noqa: PLC0415
+    from tflite_micro.python.tflite_micro import runtime  # noqa: PLC0415
+
+    micro = runtime.Interpreter.from_bytes(content, arena_size=MICRO_ARENA_BYTES)
+    outputs = range(schema.Model.GetRootAs(content).Subgraphs(0).OutputsLength())
     results = []
     for call in calls:
         for position, value in enumerate(call):
             micro.set_input(value, position)
         micro.invoke()
-        results.append([micro.get_output(position).copy() for position in range(len(model.subgraphs[0].outputs))])
+        results.append([micro.get_output(position).copy() for position in outputs])
     return results
+
+
+MICRO_RUNNERS = {"micro": _run_micro, "micro-as-stored": _run_micro_as_stored}
 
 
 def _serve(connection):
@@ -78,7 +87,8 @@ def _serve(connection):
         except EOFError:
             return
         try:
-            answer = _run_micro(content, calls) if oracle == "micro" else drive(_litert(content, oracle), calls)
+            micro = MICRO_RUNNERS.get(oracle)
+            answer = micro(content, calls) if micro else drive(_litert(content, oracle), calls)
         except (RuntimeError, ValueError) as error:
             answer = str(error)
         connection.send(answer)

@@ -60,7 +60,10 @@ _server = functools.cache(_Server)
 
 
 def run_oracle(content: bytes, calls, oracle="reference"):
-    """The outputs of each call (see `drive`) on LiteRT's "reference", "optimised" or "xnnpack" kernels, or "micro"."""
+    """The outputs of each call (see `drive`) on LiteRT's "reference", "optimised" or "xnnpack" kernels, or "micro".
+
+    "micro-as-stored" is TFLite Micro on the file as it stands, with no shapes filled in.
+    """
     for _ in range(2):  # LiteRT overruns its heap on some models, and may crash only on a later one.
         if _server().process.poll() is not None:
             _server.cache_clear()

@@ -1,0 +1,97 @@
+#include "targets/stored_shapes.h"
+
+#include <algorithm>
+#include <functional>
+#include <numeric>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "base/error.h"
+#include "builder/inference.h"
+#include "tflite/single_operator.h"
+
+namespace litho::targets {
+namespace {
+
+/// Enough for any list of sizes or bounds.
+constexpr std::size_t kMaxParameterBytes = 256;
+
+/// Its inputs have fixed shapes, and those whose values cannot shape its results are not constants, which spares
+/// folding them. Nor are those that a support query gave no values.
+Operator without_weights(Operator op) {
+  for (std::optional<TensorInfo>& input : op.inputs) {
+    if (!input) {
+      continue;
+    }
+    input->shape_signature = input->shape;
+    if (input->data.empty() || input->data.size() > kMaxParameterBytes) {
+      input->data = {};
+      input->is_constant = false;
+    }
+  }
+  return op;
+}
+
+/// As reals, because a file's sizes may overflow any integer.
+std::vector<double> element_counts(const SubgraphInfo& graph, std::span<const int> tensors) {
+  std::vector<double> counts;
+  for (const int tensor : tensors) {
+    const Dims& shape = tensor < 0 ? Dims{0} : graph.tensors[tensor].shape;
+    counts.push_back(std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies<double>()));
+  }
+  return counts;
+}
+
+const SubgraphInfo* callee(const OperatorFacts& op, std::string_view option) {
+  const std::vector<SubgraphInfo>& subgraphs = op.model().file.subgraphs;
+  const std::int64_t index = op.details().options.integer(option);
+  return index >= 0 && index < std::ssize(subgraphs) && index != op.subgraph() ? &subgraphs[index] : nullptr;
+}
+
+}  // namespace
+
+Value computed_shape(const TensorFacts& tensor) {
+  const int producer = tensor.uses().producer;
+  if (producer < 0) {
+    return Absent();
+  }
+  try {
+    const tflite::Model alone = tflite::single_operator_model(
+        without_weights(tflite::operator_at(tensor.model->file, tensor.subgraph, producer)));
+    std::vector<builder::Knowledge> operands;
+    for (const int input : alone.subgraphs[0].inputs) {
+      operands.push_back(builder::Knowledge::of(alone.subgraphs[0].tensors[input]));
+    }
+    const std::vector<int>& outputs = tensor.graph().operators[producer].outputs;
+    const Shape shape =
+        builder::infer(alone, operands)[std::ranges::find(outputs, tensor.index) - outputs.begin()].now.shape;
+    return is_known(shape) ? Value(Numbers(shape.begin(), shape.end())) : Absent();
+  } catch (const UnsupportedError&) {
+    return Absent();
+  } catch (const Error& error) {
+    return fmt::format("none, because {}", error.what());
+  }
+}
+
+Value fits_subgraphs(const OperatorFacts& op) {
+  const bool is_loop = op.info().name == "WHILE";
+  if (!is_loop && op.info().name != "IF") {
+    return Absent();
+  }
+  const SubgraphInfo* first = callee(op, is_loop ? "cond_subgraph_index" : "then_subgraph_index");
+  const SubgraphInfo* second = callee(op, is_loop ? "body_subgraph_index" : "else_subgraph_index");
+  if (first == nullptr || second == nullptr || op.info().inputs.empty()) {
+    return Absent();
+  }
+  const SubgraphInfo& caller = op.model().file.subgraphs[op.subgraph()];
+  const std::vector<double> given = element_counts(caller, std::span(op.info().inputs).subspan(is_loop ? 0 : 1));
+  const std::vector<double> taken = element_counts(caller, op.info().outputs);
+  const bool fits = given == element_counts(*first, first->inputs) &&
+                    given == element_counts(*second, second->inputs) &&
+                    taken == (is_loop ? given : element_counts(*first, first->outputs)) &&
+                    taken == element_counts(*second, second->outputs);
+  return static_cast<double>(fits);
+}
+
+}  // namespace litho::targets
