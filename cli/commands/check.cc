@@ -1,6 +1,7 @@
 #include "commands/check.h"
 
 #include <algorithm>
+#include <future>
 
 #include "formats/file.h"
 #include "json.h"
@@ -118,8 +119,13 @@ ExitStatus execute(const CheckOptions& options) {
     check_page_path(*options.html, options.path);
   }
   CheckReport report{.path = options.path, .model = Model::load(options.path), .is_overview = options.targets.empty()};
-  for (const Target& target : find_targets(options.targets)) {
-    report.answers.push_back({target, target.check(report.model)});
+  const std::vector<Target> targets = find_targets(options.targets);
+  std::vector<std::future<Report>> pending;
+  for (const Target& target : targets) {
+    pending.push_back(std::async([&] { return target.check(report.model); }));
+  }
+  for (std::size_t position = 0; position < targets.size(); ++position) {
+    report.answers.push_back({targets[position], pending[position].get()});
   }
 
   if (options.html) {
