@@ -1,5 +1,6 @@
 #include "backends/reference/attention.h"
 
+#include <cfloat>
 #include <cmath>
 
 namespace litho::reference {
@@ -36,7 +37,8 @@ void attend(const ir::Attention& attention, ir::Operands in, const ir::Tensor& o
       sum += double{query(row, i)} * key(k, i);
     }
     const auto scaled = static_cast<float>(sum * attention.scale);
-    return in.optional(3) != nullptr ? scaled + Matrix(in[3], attention.mask, head)(row, k) : scaled;
+    const float mask = in.optional(3) != nullptr ? Matrix(in[3], attention.mask, head)(row, k) : 0;
+    return std::clamp(scaled + mask, -FLT_MAX, FLT_MAX);
   };
   float largest = -HUGE_VALF;
   for (std::int64_t k = 0; k < attention.keys(); ++k) {
