@@ -27,9 +27,11 @@ add_executable(litho_cli
   classes.cc
   commands/bench.cc
   commands/check.cc
+  commands/diff.cc
   commands/inspect.cc
   commands/run.cc
   commands/targets.cc
+  difference.cc
   entry_point.cc
   formats/file.cc
   formats/labels.cc
@@ -60,5 +62,6 @@ target_link_libraries(litho_cli PRIVATE
 
 # Only the loops over elements and findings are optimised. The rest takes no time to run, and would take much longer to build.
 target_compile_options(litho_cli PRIVATE -O0)
-set_source_files_properties(answer.cc array.cc formats/picture.cc inputs/fit_picture.cc inputs/resize.cc
+set_source_files_properties(answer.cc array.cc difference.cc formats/picture.cc inputs/fit_picture.cc
+                            inputs/resize.cc
                             PROPERTIES COMPILE_OPTIONS -O1)

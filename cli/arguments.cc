@@ -40,6 +40,13 @@ constexpr const char* kBenchFooter = R"(Examples:
   litho bench model.tflite photo.jpg --profile
   litho bench model.tflite --shape image=8x224x224x3 --runs 100 --json)";
 
+constexpr const char* kDiffFooter = R"(Examples:
+  litho diff model.tflite
+  litho diff model.tflite photo.jpg --against-rounding micro
+  litho diff model.tflite --backends cpu --against-backends reference --tolerance 1e-5 --json
+
+Exit status: 0 they agree, 1 they differ or the model is not supported, 2 bad usage or bad input.)";
+
 constexpr const char* kCheckFooter = R"(Examples:
   litho check model.tflite
   litho check model.tflite --html report.html
@@ -232,6 +239,8 @@ CLI::App& add_run(CLI::App& app, RunOptions& options) {
   flags.integer("--top", options.top, 1, "How many classes to show (default: 5)");
   flags.text("-o,--output", "FILE", options.output, "Write the output as .npy, or all outputs as .npz");
   flags.toggle("--dequantize", options.dequantize, "Give quantised outputs as float32 in files and JSON");
+  flags.value("--keep", "TENSOR", [&options](const std::string& tensor) { options.keep.push_back(tensor); },
+  "Also give an inner tensor, by index or name; may be repeated")->take_all();
   flags.toggle("--zero-missing", options.zero_missing, "Feed zeros to inputs that have no file");
   add_model_flags(command, options.model);
   add_input_flags(command, options.inputs);
@@ -251,6 +260,29 @@ CLI::App& add_bench(CLI::App& app, BenchOptions& options) {
   return command;
 }
 
+CLI::App& add_diff(CLI::App& app, DiffOptions& options) {
+  CLI::App& command = *app.add_subcommand("diff", "Find the first operator at which two backends or roundings part");
+  command.footer(kDiffFooter);
+  Flags flags(command, "Options");
+  flags.value("--against-backends", "A,B", [&options](const std::string& names) { options.against_backends = split_at_commas(names); },
+      "The backends to compare --backends with (default: reference)");
+  flags.choice<Rounding>("--against-rounding", options.against_rounding, {"litert", "micro"},
+                         "The rounding to compare --rounding with (default: the same)");
+  const auto store_tolerance = [&options](const std::string& text) {
+    const std::vector<double> numbers = parse_numbers(text);
+    if (numbers.size() != 1 || numbers[0] < 0) {
+      fail("{} is not one number of 0 or more, such as 0.001", quote(text));
+    }
+    options.tolerance = numbers[0];
+  };
+  flags.value("--tolerance", "X", store_tolerance,
+              fmt::format("For floats, as a share of a tensor's largest value (default: {:g})", options.tolerance));
+  flags.integer("--seed", options.seed, 0, "For inputs that have no file (default: 0)");
+  add_model_flags(command, options.model);
+  add_input_flags(command, options.inputs);
+  return command;
+}
+
 }  // namespace
 
 std::optional<Command> parse_arguments(int argc, const char* const* argv) {
@@ -264,6 +296,7 @@ std::optional<Command> parse_arguments(int argc, const char* const* argv) {
   InspectOptions inspect;
   RunOptions run;
   BenchOptions bench;
+  DiffOptions diff;
   CheckOptions check;
   TargetsOptions targets;
   BackendsOptions backends;
@@ -271,6 +304,7 @@ std::optional<Command> parse_arguments(int argc, const char* const* argv) {
   add_inspect(app, inspect).callback([&] { command = inspect; });
   add_run(app, run).callback([&] { command = run; });
   add_bench(app, bench).callback([&] { command = bench; });
+  add_diff(app, diff).callback([&] { command = diff; });
   add_check(app, check).callback([&] { command = check; });
   add_targets(app, targets).callback([&] { command = targets; });
   add_backends(app, backends).callback([&] { command = backends; });

@@ -96,7 +96,7 @@ std::vector<std::string> Classifier::packed_names(const Port& output, std::size_
 }
 
 std::vector<std::vector<std::string>> Classifier::given_names(const Labels& labels,
-                                                              const std::vector<Array>& outputs) const {
+                                                              std::span<const Array> outputs) const {
   // They name every output with as many classes as there are labels, or else the one that comes nearest.
   std::optional<std::size_t> nearest;
   std::int64_t least_distance = 0;
@@ -122,7 +122,7 @@ std::vector<std::vector<std::string>> Classifier::given_names(const Labels& labe
   return names;
 }
 
-std::vector<Ranking> Classifier::rank(const std::vector<Array>& outputs) const {
+std::vector<Ranking> Classifier::rank(std::span<const Array> outputs) const {
   auto names = labels_ ? given_names(*labels_, outputs) : std::vector<std::vector<std::string>>(outputs.size());
   std::vector<Ranking> rankings(outputs.size());
   for (const Port& port : entry_.outputs()) {

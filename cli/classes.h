@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -28,11 +29,11 @@ class Classifier {
 
   /// One for each output: empty unless it holds scores, and there are labels for them or `--top` asks.
   /// Throws `Error` if the labels of `--labels` suit no output.
-  std::vector<Ranking> rank(const std::vector<Array>& outputs) const;
+  std::vector<Ranking> rank(std::span<const Array> outputs) const;
 
  private:
   std::vector<std::string> packed_names(const Port& output, std::size_t classes) const;
-  std::vector<std::vector<std::string>> given_names(const Labels& labels, const std::vector<Array>& outputs) const;
+  std::vector<std::vector<std::string>> given_names(const Labels& labels, std::span<const Array> outputs) const;
 
   const EntryPoint& entry_;
   const RunOptions& options_;

@@ -56,6 +56,7 @@ EntryPoint::EntryPoint(const Model& model, const ModelOptions& options)
     : model_(model), options_(options.session), metadata_(read_metadata(model)) {
   const Signature signature = signature_for(model, options.session.signature);
   const SubgraphInfo& subgraph = model.subgraphs()[signature.subgraph];
+  subgraph_ = &subgraph;
   inputs_ = make_ports(subgraph, subgraph.inputs, signature.inputs, metadata_.subgraphs[signature.subgraph].inputs);
   outputs_ = make_ports(subgraph, subgraph.outputs, signature.outputs, metadata_.subgraphs[signature.subgraph].outputs);
   for (const std::string& flag : options.shapes) {
@@ -92,7 +93,36 @@ const Port& EntryPoint::input(std::string_view name) const {
   fail("the model has no input {}; it has {}", quote(name), names.empty() ? "none" : join(names));
 }
 
-Session EntryPoint::make_session() const { return Session(model_, options_); }
+int EntryPoint::find_tensor(std::string_view text) const {
+  const std::vector<TensorInfo>& tensors = subgraph_->tensors;
+  std::vector<std::string> candidates;
+  int found = 0;
+  for (int index = 0; index < std::ssize(tensors); ++index) {
+    const std::string& name = tensors[index].name;
+    const std::string number = std::to_string(index);
+    if (text == "index=" + number) {
+      return index;
+    }
+    if (text == name || text == number) {
+      candidates.push_back(fmt::format("index={} ({})", index, quote(name)));
+      found = index;
+    }
+  }
+  if (candidates.empty()) {
+    fail("{} is neither the name nor the index of one of the {}; `litho inspect --full` lists them", quote(text),
+         count_of(tensors.size(), "tensor", "tensors"));
+  }
+  if (candidates.size() > 1) {
+    fail("{} could be more than one tensor; write {}", quote(text), join(candidates, " or "));
+  }
+  return found;
+}
+
+Session EntryPoint::make_session(std::vector<int> keep_tensors) const {
+  SessionOptions options = options_;
+  options.keep_tensors = std::move(keep_tensors);
+  return Session(model_, options);
+}
 
 void resize_inputs(Session& session, const std::vector<Port>& inputs) {
   for (const Port& port : inputs) {

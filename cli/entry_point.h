@@ -29,6 +29,7 @@ class EntryPoint {
   EntryPoint(const Model& model, const ModelOptions& options);
 
   const Model& model() const { return model_; }
+  const SubgraphInfo& subgraph() const { return *subgraph_; }
   const Metadata& metadata() const { return metadata_; }
   const std::vector<Port>& inputs() const { return inputs_; }
   const std::vector<Port>& outputs() const { return outputs_; }
@@ -38,13 +39,17 @@ class EntryPoint {
   /// As `find_input`, but throws `Error`, naming the inputs that there are.
   const Port& input(std::string_view name) const;
 
+  /// The index of the tensor that `text` gives: an index or a name, or where that is ambiguous "index=N".
+  int find_tensor(std::string_view text) const;
+
   /// Throws `Error` if the options are bad.
-  Session make_session() const;
+  Session make_session(std::vector<int> keep_tensors = {}) const;
 
  private:
   void apply_shape(std::string_view flag);
 
   Model model_;
+  const SubgraphInfo* subgraph_;
   SessionOptions options_;
   Metadata metadata_;
   std::vector<Port> inputs_;

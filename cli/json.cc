@@ -6,6 +6,7 @@
 
 #include "commands/bench.h"
 #include "commands/check.h"
+#include "commands/diff.h"
 #include "commands/inspect.h"
 #include "commands/run.h"
 #include "litho/version.h"
@@ -285,6 +286,24 @@ Json page_answer_json(const Model& model, const Answer& answer) {
   return json;
 }
 
+Json difference_json(const TensorDifference& found, const SubgraphInfo& subgraph) {
+  const auto& [tensor, op, difference] = found;
+  const Quantization& quantization = subgraph.tensors[tensor].quantization;
+  return {{"operator", op ? Json(*op) : Json()},
+          {"operator_name", op ? Json(subgraph.operators[*op].name) : Json()},
+          {"tensor", tensor},
+          {"name", subgraph.tensors[tensor].name},
+          {"dtype", dtype_name(difference.dtype)},
+          {"shape", difference.shape},
+          {"against_shape", difference.against_shape},
+          {"quantization", is_quantized(difference.dtype, quantization) ? quantization_json(quantization) : Json()},
+          {"differs", difference.differs()},
+          {"unequal", difference.unequal},
+          {"differing", difference.differing},
+          {"largest_difference", difference.largest ? Json(*difference.largest) : Json()},
+          {"relative_difference", difference.relative ? Json(*difference.relative) : Json()}};
+}
+
 }  // namespace
 
 void print_json(const BenchReport& report) {
@@ -309,6 +328,21 @@ void print_json(const BenchReport& report) {
            {"packed_weight_bytes", report.memory.packed_weight_bytes},
            {"peak_resident_bytes", report.peak_resident_bytes}}},
          {"profile", report.profile ? list_of(*report.profile, profile_row_json) : Json()}});
+}
+
+void print_json(const DiffReport& report) {
+  const auto difference = [&](const TensorDifference& found) { return difference_json(found, *report.subgraph); };
+  const TensorDifference* first = report.first_difference();
+  print({{"path", report.path},
+         {"backends", report.options.backends},
+         {"rounding", rounding_name(report.options.rounding)},
+         {"against_backends", report.against.backends},
+         {"against_rounding", rounding_name(report.against.rounding)},
+         {"tolerance", report.tolerance},
+         {"differs", report.differs()},
+         {"first_difference", first != nullptr ? difference(*first) : Json()},
+         {"layers", list_of(report.layers, difference)},
+         {"outputs", list_of(report.outputs, difference)}});
 }
 
 void print_json(const CheckReport& report) {

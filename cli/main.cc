@@ -7,6 +7,7 @@
 #include "arguments.h"
 #include "commands/bench.h"
 #include "commands/check.h"
+#include "commands/diff.h"
 #include "commands/inspect.h"
 #include "commands/run.h"
 #include "commands/targets.h"

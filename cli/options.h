@@ -10,6 +10,8 @@
 
 namespace litho::cli {
 
+constexpr const char* rounding_name(Rounding rounding) { return rounding == Rounding::Micro ? "micro" : "litert"; }
+
 /// What every command takes that builds a model.
 struct ModelOptions {
   std::string path;
@@ -71,6 +73,7 @@ struct RunOptions {
   std::optional<int> top;
   std::optional<std::string> output;
   bool dequantize = false;
+  std::vector<std::string> keep;  ///< Inner tensors, as `EntryPoint::find_tensor` takes them.
 };
 
 struct BenchOptions {
@@ -80,6 +83,15 @@ struct BenchOptions {
   int warmup = 3;
   int seed = 0;
   bool profile = false;
+};
+
+struct DiffOptions {
+  ModelOptions model;
+  InputOptions inputs;
+  std::vector<std::string> against_backends = {"reference"};
+  std::optional<Rounding> against_rounding;
+  double tolerance = 1e-4;
+  int seed = 0;
 };
 
 }  // namespace litho::cli

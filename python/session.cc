@@ -1,6 +1,7 @@
 #include "litho/session.h"
 
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>
@@ -82,17 +83,17 @@ void write_strings(GuardedSession& guarded, std::size_t position, const std::vec
   guarded.lease()->set_strings(position, strings);
 }
 
-/// The shape, and a copy of the elements: a bytearray, or for strings a list of bytes.
+/// The type, the shape, and a copy of the elements: a bytearray, or for strings a list of bytes.
 template <typename Byte>
 nb::tuple copy_out(const BasicTensorView<Byte>& view) {
   if (view.dtype != DType::String) {
-    return nb::make_tuple(view.shape, nb::bytearray(view.bytes.data(), view.bytes.size()));
+    return nb::make_tuple(dtype_name(view.dtype), view.shape, nb::bytearray(view.bytes.data(), view.bytes.size()));
   }
   nb::list strings;
   for (const std::string_view text : view.template as<std::string_view>()) {
     strings.append(to_bytes(text));
   }
-  return nb::make_tuple(view.shape, strings);
+  return nb::make_tuple(dtype_name(view.dtype), view.shape, strings);
 }
 
 }  // namespace
@@ -103,13 +104,13 @@ void bind_session(nb::module_& module) {
   using Self = GuardedSession;
   nb::class_<Self>(module, "Session")
       .def("__init__",
-           [](Self* self, const Model& model, std::vector<std::string> backends, int threads, Rounding rounding) {
+           [](Self* self, const Model& model, std::vector<std::string> backends, int threads, Rounding rounding, std::vector<int> keep_tensors) {
              new (self)
-                 Self(Session(model, {.backends = std::move(backends), .threads = threads, .rounding = rounding}));
+                 Self(Session(model, {.backends = std::move(backends), .threads = threads, .rounding = rounding, .keep_tensors = std::move(keep_tensors)}));
            })
       .def("sibling", &Self::sibling)
       .def("input_shape", [](Self& self, std::size_t position) { return self.lease()->input_shape(position); })
-      .def("output_shape", [](Self& self, std::size_t position) { return self.lease()->output(position).shape; })
+      .def("tensor_shape", [](Self& self, int index) { return self.lease()->tensor(index).shape; })
       .def("resize_input",
            [](Self& self, std::size_t position, const Dims& shape) { self.lease()->resize_input(position, shape); })
       .def("prepare", prepare)
@@ -117,7 +118,7 @@ void bind_session(nb::module_& module) {
       .def("write_input", write_input)
       .def("write_strings", write_strings)
       .def("read_input", [](Self& self, std::size_t position) { return copy_out(self.lease()->input(position)); })
-      .def("read_output", [](Self& self, std::size_t position) { return copy_out(self.lease()->output(position)); })
+      .def("read_tensor", [](Self& self, int index) { return copy_out(self.lease()->tensor(index)); })
       .def("reset_state", [](Self& self) { self.lease()->reset_state(); });
 }
 

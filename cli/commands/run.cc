@@ -15,7 +15,21 @@ namespace {
 
 constexpr std::size_t kMostValuesShown = 16;
 
-void check_output_format(const std::string& path, const EntryPoint& entry) {
+/// The model's outputs, and then the other tensors that `--keep` names.
+std::vector<Port> list_results(const EntryPoint& entry, const std::vector<std::string>& keep) {
+  std::vector<Port> results = entry.outputs();
+  for (const std::string& text : keep) {
+    const int index = about("--keep", [&] { return entry.find_tensor(text); });
+    const TensorInfo& tensor = entry.subgraph().tensors[index];
+    if (std::ranges::count(results, index, &Port::tensor_index) == 0) {
+      const std::string name = tensor.name.empty() ? std::to_string(index) : tensor.name;
+      results.push_back({.position = results.size(), .tensor_index = index, .name = name, .tensor = tensor});
+    }
+  }
+  return results;
+}
+
+void check_output_format(const std::string& path, const EntryPoint& entry, const std::vector<Port>& results) {
   const std::string extension = extension_of(path);
   if (extension != ".npy" && extension != ".npz") {
     fail("--output {} must end in .npy or .npz", quote(path));
@@ -23,6 +37,9 @@ void check_output_format(const std::string& path, const EntryPoint& entry) {
   if (extension == ".npy" && entry.outputs().size() != 1) {
     fail("--output {} can hold one array, and the model has {} outputs; name it .npz", quote(path),
          entry.outputs().size());
+  }
+  if (extension == ".npy" && results.size() != 1) {
+    fail("--output {} can hold one array, and --keep adds more; name it .npz", quote(path));
   }
 }
 
@@ -50,14 +67,15 @@ void feed_real_zeros(const Port& input, Session& session) {
   }
 }
 
-RunReport collect_outputs(const EntryPoint& entry, Session& session, const Classifier& classifier, bool dequantize) {
+RunReport collect_outputs(const std::vector<Port>& results, Session& session, const Classifier& classifier, bool dequantize) {
   std::vector<Array> arrays;
-  for (const Port& port : entry.outputs()) {
-    arrays.push_back(copy_of(session.output(port.position)));
+  for (const Port& port : results) {
+    arrays.push_back(copy_of(session.tensor(port.tensor_index)));
   }
-  std::vector<Ranking> rankings = classifier.rank(arrays);
+  std::vector<Ranking> rankings = classifier.rank(std::span(arrays).first(session.subgraph().outputs.size()));
+  rankings.resize(results.size());
   RunReport report;
-  for (const Port& port : entry.outputs()) {
+  for (const Port& port : results) {
     Array& array = arrays[port.position];
     if (dequantize && is_quantized(array.dtype, port.tensor.quantization)) {
       array = from_reals(to_reals(array, port.tensor.quantization), DType::Float32, array.shape).array;
@@ -155,12 +173,15 @@ void print_text(const RunReport& report) {
 
 ExitStatus execute(const RunOptions& options) {
   const EntryPoint entry(Model::load(options.model.path), options.model);
+  const std::vector<Port> results = list_results(entry, options.keep);
   if (options.output) {
-    check_output_format(*options.output, entry);
+    check_output_format(*options.output, entry, results);
   }
   const Classifier classifier(entry, options);
 
-  Session session = entry.make_session();
+  std::vector<int> kept(results.size());
+  std::ranges::transform(results, kept.begin(), &Port::tensor_index);
+  Session session = entry.make_session(kept);
   resize_inputs(session, entry.inputs());
   const Fed fed = feed_files(entry, options.inputs, session);
   if (options.inputs.files.empty()) {
@@ -172,7 +193,7 @@ ExitStatus execute(const RunOptions& options) {
   }
   session.run();
 
-  const RunReport report = collect_outputs(entry, session, classifier, options.dequantize);
+  const RunReport report = collect_outputs(results, session, classifier, options.dequantize);
   if (options.output) {
     save(report, *options.output);
   }

@@ -1,6 +1,7 @@
 """The interface of `ai_edge_litert.interpreter`, on Litho."""
 
-from collections.abc import Sequence
+import operator
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 import numpy as np
@@ -27,6 +28,33 @@ def _open_model(path: Path | None, content: Content | Model | None) -> _native.M
 def _tensors_by_name(ports: list[_native.Port]) -> dict[str, int]:
     """Sorted by name, as LiteRT lists them."""
     return {text(port.name): port.tensor for port in sorted(ports, key=lambda port: port.name)}
+
+
+def _find_tensors(subgraph: _native.SubgraphInfo, wanted: Iterable[int | str]) -> list[int]:
+    """The indices of tensors that are given by index or by name."""
+    if isinstance(wanted, str | bytes) or not isinstance(wanted, Iterable):
+        raise ValueError(f"`keep_tensors` must be a list of indices or names, such as [{wanted!r}]")
+    if not (wanted := list(wanted)):
+        return []
+    tensors = subgraph.tensors
+    by_name: dict[str, list[int]] = {}
+    for index, tensor in enumerate(tensors):
+        by_name.setdefault(text(tensor.name), []).append(index)
+
+    def find(item: int | str) -> int:
+        if isinstance(item, str):
+            if item not in by_name:
+                raise ValueError(f"`keep_tensors`: no tensor is named {item!r}; get_tensor_details() lists them")
+            if len(by_name[item]) > 1:
+                raise ValueError(f"`keep_tensors`: tensors {by_name[item]} are all named {item!r}; give an index")
+            return by_name[item][0]
+        if isinstance(item, bool) or not isinstance(item, int | np.integer):
+            raise ValueError(f"`keep_tensors`: {item!r} is neither an index nor a name")
+        if not 0 <= item < len(tensors):
+            raise ValueError(f"`keep_tensors`: index {item} is out of range: there are {len(tensors)} tensors")
+        return operator.index(item)
+
+    return [find(item) for item in wanted]
 
 
 class SignatureRunner:
@@ -71,6 +99,7 @@ class Interpreter:
         *,
         backends: Sequence[str] = ("cpu", "reference"),
         rounding: Literal["litert", "micro"] = "litert",
+        keep_tensors: Iterable[int | str] = (),
     ) -> None:
         """Opens and verifies a model. Nothing is built before `allocate_tensors`.
 
@@ -81,6 +110,7 @@ class Interpreter:
             num_threads: How many threads a run uses, counting the caller's. The default is 1.
             backends: In order of preference: an operator goes to the first that accepts it.
             rounding: Whose reference kernels quantised results equal: LiteRT's or TFLite Micro's.
+            keep_tensors: Inner tensors of the main subgraph, by index or name, for `get_tensor` to read.
 
         Raises:
             ValueError: The model is missing or malformed, or an argument is invalid.
@@ -95,7 +125,10 @@ class Interpreter:
             raise ValueError(f"`rounding` must be 'litert' or 'micro', not {rounding!r}")
         try:
             model = _open_model(model_path, model_content)
-            self._session = _native.Session(model, list(backends), int(num_threads or 1), _native.Rounding[rounding])
+            kept = _find_tensors(model.subgraphs[0], keep_tensors)
+            self._session = _native.Session(
+                model, list(backends), int(num_threads or 1), _native.Rounding[rounding], kept
+            )
         except RuntimeError as error:
             raise ValueError(str(error)) from None
 
@@ -105,7 +138,10 @@ class Interpreter:
             is_first_of_its_key = self._signatures.setdefault(text(signature.key), signature) is signature
             if is_first_of_its_key and signature.key and signature.subgraph not in sessions:
                 sessions[signature.subgraph] = self._session.sibling(signature.key)
-        self._subgraphs = [Subgraph(info, sessions.get(index)) for index, info in enumerate(model.subgraphs)]
+        self._subgraphs = [
+            Subgraph(info, sessions.get(index), kept if index == 0 else None)
+            for index, info in enumerate(model.subgraphs)
+        ]
         self._main = self._subgraphs[0]
 
     def allocate_tensors(self) -> None:
@@ -126,7 +162,7 @@ class Interpreter:
         return [self._main.details(index) for index in self._main.outputs]
 
     def get_tensor_details(self, subgraph_index: int = 0) -> list[Details]:
-        """The details of every tensor of a subgraph. An inner tensor has the shape that the file gives it."""
+        """The details of every tensor of a subgraph. An inner tensor, unless kept, has the file's shape."""
         subgraph = self._subgraph(subgraph_index)
         return [subgraph.details(index) for index in range(len(subgraph.tensors))]
 
@@ -149,7 +185,7 @@ class Interpreter:
         self._main.invoke()
 
     def get_tensor(self, tensor_index: int, subgraph_index: int = 0) -> Array:
-        """A copy of an input, an output or a constant."""
+        """A copy of an input, an output, a constant or one of `keep_tensors`."""
         return self._subgraph(subgraph_index).read(tensor_index)
 
     def reset_all_variables(self) -> None:

@@ -13,14 +13,15 @@ from litho._tensors import Array, Details
 class Subgraph:
     """Keeps LiteRT's order of calls: resize, allocate, write, invoke, read."""
 
-    def __init__(self, info: _native.SubgraphInfo, session: _native.Session | None) -> None:
-        """`session` is None for a subgraph that is no entry point, such as the body of a loop."""
+    def __init__(self, info: _native.SubgraphInfo, session: _native.Session | None, kept: Sequence[int] | None) -> None:
+        """`session` is None for a subgraph that is no entry point, and `kept` for any but the main one."""
         self.tensors = info.tensors
         self.inputs = info.inputs
         self.outputs = info.outputs
         self._session = session
         self._input_positions = {index: position for position, index in enumerate(self.inputs)}
-        self._output_positions = {index: position for position, index in enumerate(self.outputs)}
+        self._is_main = kept is not None
+        self._results = {*self.outputs, *(kept or ())}
         self._input_shapes = {index: tuple(self.tensors[index].shape) for index in self.inputs}
         self._last_output_shapes: dict[int, Sequence[int]] = {}  # Stand from a resize to the next allocation.
         self._unallocated_inputs = set(self.inputs)
@@ -41,7 +42,7 @@ class Subgraph:
                     f"cannot resize {self._describe(index)} to {list(shape)}: "
                     f"a strict resize changes only the sizes that are -1 in {allowed}"
                 )
-        self._last_output_shapes = {output: self._shape(output) for output in self.outputs}
+        self._last_output_shapes = {output: self._shape(output) for output in self._results}
         self._session.resize_input(self._input_positions[index], list(shape))
         self._input_shapes[index] = shape
         self._unallocated_inputs.add(index)
@@ -85,25 +86,26 @@ class Subgraph:
         is_input = index in self._input_positions
         if self._allocated is not None:
             if is_input:
-                return _tensors.to_array(info.dtype, *self._allocated.read_input(self._input_positions[index]))
-            if index in self._output_positions:
-                shape, elements = self._allocated.read_output(self._output_positions[index])
+                return _tensors.to_array(*self._allocated.read_input(self._input_positions[index]))
+            if index in self._results:
+                dtype, shape, elements = self._allocated.read_tensor(index)
                 if -1 in shape:
                     raise ValueError(f"cannot get {self._describe(index)}: its shape is unknown until invoke()")
-                return _tensors.to_array(info.dtype, shape, elements)
+                return _tensors.to_array(dtype, shape, elements)
         if stored := info.read():
             return _tensors.decode_constant(info, stored)
-        if self._session is not None and (is_input or index in self._output_positions):
+        if self._session is not None and (is_input or index in self._results):
             raise ValueError(f"cannot get {self._describe(index)}: call allocate_tensors() first")
-        raise ValueError(
-            f"cannot get {self._describe(index)}: it is an inner tensor; only inputs, outputs and constants are kept"
+        remedy = (
+            f"open the model with keep_tensors=[{index}]" if self._is_main else "only the main subgraph's can be kept"
         )
+        raise ValueError(f"cannot get {self._describe(index)}: it is an inner tensor; {remedy}")
 
     def _shape(self, index: int) -> Sequence[int]:
         if index in self._input_shapes:
             return self._input_shapes[index]
-        if self._allocated is not None and index in self._output_positions:
-            shape = self._allocated.output_shape(self._output_positions[index])
+        if self._allocated is not None and index in self._results:
+            shape = self._allocated.tensor_shape(index)
             if -1 not in shape:
                 return shape
         return self._last_output_shapes.get(index, self.tensors[index].shape)

@@ -73,6 +73,7 @@ struct Session::Impl {
   /// Must come before anything is built.
   void keep(std::vector<int> tensors) {
     std::ranges::for_each(tensors, [&](int index) { expect_tensor(index); });
+    std::erase_if(tensors, [&](int index) { return std::ranges::count(subgraph.outputs, index) != 0; });
     std::ranges::sort(tensors);
     tensors.erase(std::ranges::unique(tensors).begin(), tensors.end());
     kept = std::move(tensors);
@@ -158,7 +159,7 @@ struct Session::Impl {
   int subgraph_index;
   const SubgraphInfo& subgraph;
   std::vector<Input> inputs;
-  std::vector<int> kept;  ///< In rising order.
+  std::vector<int> kept;  ///< In rising order, and none an output.
   bool all_allocated = false;
   std::list<Program> programs;  ///< The one last used is first.
 };

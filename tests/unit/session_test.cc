@@ -107,5 +107,24 @@ TEST(Session, TheProfileAccountsForEveryMultiplication) {
   EXPECT_EQ(measured, stated);
 }
 
+TEST(Session, ReadsOnlyTheTensorsThatItKeeps) {
+  const SubgraphInfo& subgraph = digits().subgraphs()[0];
+  const int inner = subgraph.operators[0].outputs[0];
+  Session keeping(digits(), {.keep_tensors = {inner}});
+  Session plain(digits());
+  EXPECT_EQ(answer(keeping), answer(plain));
+  EXPECT_EQ(keeping.tensor(inner).shape, subgraph.tensors[inner].shape);
+  EXPECT_EQ(keeping.sibling("").tensor(inner).shape, subgraph.tensors[inner].shape);
+  EXPECT_EQ(plain.tensor(subgraph.outputs[0]).bytes.data(), plain.output(0).bytes.data());
+  try {
+    plain.tensor(inner);
+    FAIL();
+  } catch (const Error& error) {
+    EXPECT_NE(std::string_view(error.what()).find("keep_tensors"), std::string_view::npos);
+  }
+  EXPECT_THROW(plain.tensor(-1), Error);
+  EXPECT_THROW(Session(digits(), {.keep_tensors = {static_cast<int>(subgraph.tensors.size())}}), Error);
+}
+
 }  // namespace
 }  // namespace litho
