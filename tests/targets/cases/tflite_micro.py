@@ -25,8 +25,8 @@ def change(rule, make, spoil):
     return pair(rule, lambda step: step(make()), lambda model: model, spoil)
 
 
-def types(row, name, accepted, refused):
-    return pair(f"{row}.types", partial(sample, name), accepted, refused)
+def types(name, accepted, refused):
+    return pair(f"{name}.types", partial(sample, name), accepted, refused)
 
 
 def field(rule, name, dtype, /, **fields):
@@ -212,29 +212,29 @@ def custom_field(rule, name, **fields):
 
 ROWS = [
     pair("operator", sample, "SELECT_V2", "SELECT"),
-    *(types(name, name, "int8", "uint8") for name in ["DEPTHWISE_CONV_2D", "TRANSPOSE_CONV", "BATCH_MATMUL", "PRELU"]),
-    *(types(name, name, "int8", "uint8") for name in ["SOFTMAX", "CONCATENATION", "SPLIT", "QUANTIZE", "CAST", "DIV"]),
-    *(types(name, name, "int8", "int16") for name in ["EMBEDDING_LOOKUP", "FILL", "ZEROS_LIKE"]),
-    *(types(name, name, "int16", "float16") for name in [LSTM, "DEQUANTIZE", "GREATER", "SELECT_V2", "REVERSE_V2"]),
-    *(types(name, name, "float32", "uint8") for name in ["SVDF", POST_PROCESS]),
-    types("BROADCAST_ARGS", "BROADCAST_ARGS", "int64", "int16"),
-    types("Convolution", "CONV_2D", "int16", "uint8"),
-    types("Float", "EXP", "float32", "int8"),
-    types("FloatOrInt8", "MIRROR_PAD", "int8", "int16"),
-    types("FloatOrQuantised", "TRANSPOSE", "int16", "int32"),
-    types("UpToInt32", "ADD", "int32", "int64"),
-    types("UpToInt64", "PACK", "int64", "bool"),
-    types("Equality", "EQUAL", "bool", "int16"),
-    types("Order", "LESS", "int64", "int16"),
-    types("Logic", "LOGICAL_NOT", "bool", "int32"),
-    types("Slice", "SLICE", "bool", "int64"),
-    types("Gather", "GATHER", "int8", "int32"),
-    field("Position.types", "ARG_MAX", "float32", outputs=[0], dtype="int64"),
+    *(types(name, "int8", "uint8") for name in ["DEPTHWISE_CONV_2D", "TRANSPOSE_CONV", "BATCH_MATMUL", "PRELU"]),
+    *(types(name, "int8", "uint8") for name in ["SOFTMAX", "CONCATENATION", "SPLIT", "QUANTIZE", "CAST", "DIV"]),
+    *(types(name, "int8", "int16") for name in ["EMBEDDING_LOOKUP", "FILL", "ZEROS_LIKE"]),
+    *(types(name, "int16", "float16") for name in [LSTM, "DEQUANTIZE", "GREATER", "SELECT_V2", "REVERSE_V2"]),
+    *(types(name, "float32", "uint8") for name in ["SVDF", POST_PROCESS]),
+    types("BROADCAST_ARGS", "int64", "int16"),
+    types("CONV_2D", "int16", "uint8"),
+    types("EXP", "float32", "int8"),
+    types("MIRROR_PAD", "int8", "int16"),
+    types("TRANSPOSE", "int16", "int32"),
+    types("ADD", "int32", "int64"),
+    types("PACK", "int64", "bool"),
+    types("EQUAL", "bool", "int16"),
+    types("LESS", "int64", "int16"),
+    types("LOGICAL_NOT", "bool", "int32"),
+    types("SLICE", "bool", "int64"),
+    types("GATHER", "int8", "int32"),
+    field("ARG_MAX.types", "ARG_MAX", "float32", outputs=[0], dtype="int64"),
     field("SHAPE.types", "SHAPE", "float32", outputs=[0], dtype="int64"),
     field("ASSIGN_VARIABLE.types", "ASSIGN_VARIABLE", "float32", inputs=[0], dtype="float32"),
     pair("IF.types", choice, "bool", "int32"),
-    custom_field("Samples.types", "SignalStacker", inputs=[0], dtype="float32"),
-    custom_field("Transform.types", "SignalRfft", inputs=[0], outputs=[0], dtype="int64"),
+    custom_field("SignalStacker.types", "SignalStacker", inputs=[0], dtype="float32"),
+    custom_field("SignalRfft.types", "SignalRfft", inputs=[0], outputs=[0], dtype="int64"),
     *(
         custom_field(f"{name}.types", name, inputs=[0], dtype="int64")
         for name in CUSTOM
