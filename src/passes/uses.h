@@ -49,13 +49,7 @@ inline void absorb_origins(ir::Node& node, const ir::Node& other) {
 
 /// Removes the nodes whose positions are marked.
 inline void erase_nodes(ir::Graph& graph, const std::vector<bool>& marked) {
-  std::vector<ir::Node> kept;
-  for (std::size_t position = 0; position < graph.nodes.size(); ++position) {
-    if (!marked[position]) {
-      kept.push_back(std::move(graph.nodes[position]));
-    }
-  }
-  graph.nodes = std::move(kept);
+  std::erase_if(graph.nodes, [&](const ir::Node& node) { return marked[&node - graph.nodes.data()]; });
 }
 
 }  // namespace litho::passes
