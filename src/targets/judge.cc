@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "targets/evaluate.h"
+#include "targets/likeness.h"
 #include "targets/totals.h"
 #include "targets/type_list.h"
 #include "targets/wording.h"
@@ -89,12 +90,35 @@ Treatment treatment_by(const Profile& profile, const Row* row, const OperatorInf
   return treatment;
 }
 
-/// Finds an operator's treatment. It searches the profile once for each name, as a large model repeats a few.
+/// Whether a rule has nothing to say of this operator, nor of any like it.
+bool spares_all_alike(const Rule& rule, const Context& whole) {
+  const bool knows_when = !rule.when || follows_from_likeness(*rule.when);
+  const bool knows_required = rule.require && follows_from_likeness(*rule.require);
+  bool spares = true;
+  for_each_context(rule.group, whole, [&](const Context& context) {
+    spares &= (knows_when && applies(rule, context) != Truth::True) ||
+              (knows_required && test(*rule.require, context) != Truth::False);
+  });
+  return spares;
+}
+
+/// Finds an operator's treatment. It searches the profile once for each name, and sifts the rules once for each
+/// likeness, as a large model repeats a few.
 class Treatments {
  public:
   explicit Treatments(const Profile& profile) : profile_(profile) {}
 
   const Treatment& of(const OperatorFacts& op) {
+    const Treatment& whole = by_name(op);
+    const auto [entry, is_new] = sifted_[&whole].try_emplace(likeness_of(op), whole);
+    if (is_new) {
+      std::erase_if(entry->second.rules, [&](const Rule* rule) { return spares_all_alike(*rule, {op.model(), &op}); });
+    }
+    return entry->second;
+  }
+
+ private:
+  const Treatment& by_name(const OperatorFacts& op) {
     const OperatorInfo& info = op.info();
     std::vector<Treatment>& candidates = (info.is_custom ? customs_ : builtins_)[info.name];
     if (candidates.empty()) {
@@ -110,8 +134,8 @@ class Treatments {
     });
   }
 
- private:
   const Profile& profile_;
+  std::unordered_map<const Treatment*, std::unordered_map<std::string, Treatment>> sifted_;
   std::unordered_map<std::string_view, std::vector<Treatment>> builtins_;
   std::unordered_map<std::string_view, std::vector<Treatment>> customs_;
 };

@@ -190,3 +190,23 @@ def test_the_manual_lists_every_measure_and_function():
     manual = (ROOT / "docs/profiles.md").read_text(encoding="utf-8")
     assert len(rows) > 30
     assert [name for name in rows if not re.search(rf"[`.]{name}[`(]", manual)] == []
+
+
+@pytest.mark.parametrize(
+    ("require", "odd"),
+    [
+        ("inputs[1].values == 1", {"second": [2.0]}),
+        ("inputs[1].type == float32", {"second": [1]}),
+        ("inputs[1].rank == 1", {"second": 1.0}),
+        ("inputs[1].constant", {"second": model_input([1.0])}),
+        ("not inputs[1].quantized", {"second": constant([1.0], Quant(1))}),
+        ("operator.version == 1", {"op_version": 2}),
+        ("options.fused_activation_function == NONE", {"fused_activation_function": "RELU"}),
+    ],
+)
+def test_one_operator_among_its_like_is_told_apart(profile, require, odd):
+    def add(second=(1.0,), **options):
+        return op("ADD", model_input([1.0]), second, **options)
+
+    report = judged(profile, require, [add(), add(**odd), add()])
+    assert [entry.verdict for entry in report.operators] == ["yes", "no", "yes"]

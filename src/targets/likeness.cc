@@ -1,0 +1,76 @@
+#include "targets/likeness.h"
+
+#include <algorithm>
+#include <array>
+#include <ranges>
+
+namespace litho::targets {
+namespace {
+
+/// The measures that read nothing but what `likeness_of` records. One that is not here is only slower.
+constexpr auto kRecorded = std::to_array<std::string_view>(
+    {"present",        "type",         "rank",   "shape",     "elements",    "shape_signature", "dynamic", "constant",
+     "foldable",       "variable",     "sparse", "quantized", "per_channel", "per_block",       "scale",   "zero_point",
+     "quantized_axis", "quantization", "name",   "version",   "input_count", "output_count",    "groups"});
+
+template <typename T>
+void append(std::string& bytes, const T& value) {
+  if constexpr (std::ranges::contiguous_range<T>) {
+    append(bytes, value.size());
+    bytes.append(reinterpret_cast<const char*>(value.data()), value.size() * sizeof(value[0]));
+  } else {
+    bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
+  }
+}
+
+void append_tensor(std::string& bytes, const TensorFacts& tensor) {
+  const TensorInfo& info = tensor.info();
+  append(bytes, info.dtype);
+  append(bytes, std::array{info.is_constant, info.is_variable, tensor.uses().is_foldable,
+                           tensor.details().sparsity.has_value(), tensor.details().blocks.has_value()});
+  append(bytes, info.shape);
+  append(bytes, info.shape_signature);
+  append(bytes, info.quantization.scales);
+  if (!info.quantization.scales.empty()) {
+    append(bytes, info.quantization.zero_points);
+    append(bytes, info.quantization.axis);
+  }
+}
+
+}  // namespace
+
+std::string likeness_of(const OperatorFacts& op) {
+  const OperatorInfo& info = op.info();
+  std::string bytes;
+  append(bytes, info.name);
+  append(bytes, info.is_custom);
+  append(bytes, info.version);
+  for (const std::vector<int>* operands : {&info.inputs, &info.outputs, &op.details().intermediates}) {
+    append(bytes, operands->size());
+    for (const int tensor : *operands) {
+      append(bytes, tensor >= 0);
+      if (tensor >= 0) {
+        append_tensor(bytes, {&op.model(), op.subgraph(), tensor});
+      }
+    }
+  }
+  for (const auto& [name, value] : op.details().options.entries()) {
+    append(bytes, name);
+    append(bytes, value.index());
+    std::visit([&](const auto& held) { append(bytes, held); }, value);
+  }
+  return bytes;
+}
+
+bool follows_from_likeness(const Expression& expression) {
+  const auto is_recorded = [&](const auto& table) {
+    return std::ranges::count(kRecorded, table[expression.row].name) != 0;
+  };
+  switch (expression.form) {
+    case Expression::Form::TensorMeasure: return is_recorded(tensor_measures());
+    case Expression::Form::OperatorMeasure: return is_recorded(operator_measures());
+    default: return std::ranges::all_of(expression.operands, follows_from_likeness);
+  }
+}
+
+}  // namespace litho::targets
