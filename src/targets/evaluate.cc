@@ -122,6 +122,26 @@ Value select(const Value& list, const Value& positions) {
   return is_list(positions) ? Value(std::move(result)) : Value(result[0]);
 }
 
+/// What lies beyond the list is left out.
+Value select_range(const Value& list, const Value& first, const Value& last) {
+  const auto from = elements_of(list);
+  const auto* low = std::get_if<double>(&first);
+  const auto* high = std::get_if<double>(&last);
+  if (!from || low == nullptr || high == nullptr) {
+    return undefined(list, low == nullptr ? first : last);
+  }
+  const auto from_start = [&](double position) {
+    return position < 0 ? position + static_cast<double>(from->size()) : position;
+  };
+  Numbers result;
+  for (std::size_t i = 0; i < from->size(); ++i) {
+    if (const auto position = static_cast<double>(i); position >= from_start(*low) && position <= from_start(*high)) {
+      result.push_back((*from)[i]);
+    }
+  }
+  return result;
+}
+
 Value call(const Expression& expression, const Context& context) {
   Numbers all;
   for (const Expression& operand : expression.operands) {
@@ -289,6 +309,7 @@ Value evaluate(const Expression& expression, const Context& context) {
     case Form::ModelMeasure: return model_measures()[expression.row].read(context.model);
     case Form::Option: return option_value(*context.op, expression.symbol);
     case Form::Element: return select(operand(0), operand(1));
+    case Form::Range: return select_range(operand(0), operand(1), operand(2));
     case Form::Call: return call(expression, context);
     case Form::Arithmetic:
       return pairwise(operand(0), operand(1),

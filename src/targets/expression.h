@@ -38,6 +38,7 @@ struct Expression {
     ModelMeasure,
     Option,
     Element,  ///< A list, and positions in it.
+    Range,    ///< A list, and the first and last positions of a part of it.
     Call,
     Arithmetic,
     Comparison,

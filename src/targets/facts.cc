@@ -14,6 +14,38 @@ bool is_pure(const OperatorInfo& op) {
          name != "WHILE";
 }
 
+/// Whether an input says no more than the stored shape of the output does.
+bool is_stored_size(const OperatorInfo& op, std::size_t position) {
+  return position == 1 && !op.is_custom && (op.name == "RESHAPE" || op.name.starts_with("RESIZE_"));
+}
+
+void mark_needed(const SubgraphInfo& subgraph, std::vector<TensorUses>& uses) {
+  std::vector<int> pending = subgraph.outputs;
+  std::vector<bool> is_visited(subgraph.operators.size());
+  const auto visit = [&](int index) {
+    const OperatorInfo& op = subgraph.operators[index];
+    is_visited[index] = true;
+    for (std::size_t position = 0; position < op.inputs.size(); ++position) {
+      if (op.inputs[position] >= 0 && !is_stored_size(op, position)) {
+        pending.push_back(op.inputs[position]);
+      }
+    }
+  };
+  for (int index = 0; index < std::ssize(subgraph.operators); ++index) {
+    if (subgraph.operators[index].outputs.empty()) {
+      visit(index);
+    }
+  }
+  while (!pending.empty()) {
+    TensorUses& tensor = uses[pending.back()];
+    pending.pop_back();
+    tensor.is_needed = true;
+    if (tensor.producer >= 0 && !is_visited[tensor.producer]) {
+      visit(tensor.producer);
+    }
+  }
+}
+
 std::vector<TensorUses> find_uses(const SubgraphInfo& subgraph) {
   std::vector<TensorUses> uses(subgraph.tensors.size());
   for (std::size_t tensor = 0; tensor < uses.size(); ++tensor) {
@@ -31,6 +63,7 @@ std::vector<TensorUses> find_uses(const SubgraphInfo& subgraph) {
     for (const int tensor : op.inputs) {
       if (tensor >= 0) {
         ++uses[tensor].readers;
+        uses[tensor].last_reader = index;
         is_foldable &= uses[tensor].is_foldable;
       }
     }
@@ -41,6 +74,7 @@ std::vector<TensorUses> find_uses(const SubgraphInfo& subgraph) {
       }
     }
   }
+  mark_needed(subgraph, uses);
   return uses;
 }
 

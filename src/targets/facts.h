@@ -14,6 +14,8 @@ namespace litho::targets {
 struct TensorUses {
   int producer = -1;
   int readers = 0;
+  int last_reader = -1;
+  bool is_needed = false;  ///< A result or an effect of its subgraph depends on it, other than for a stored size.
   bool is_foldable = false;
   bool is_graph_input = false;
   bool is_graph_output = false;

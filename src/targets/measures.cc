@@ -5,10 +5,12 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <compare>
 #include <functional>
 #include <numeric>
 
 #include "base/dtype.h"
+#include "targets/dilation.h"
 #include "targets/stored_shapes.h"
 #include "tflite/elements.h"
 #include "tflite/storage.h"
@@ -110,6 +112,12 @@ Value for_each(const Numbers& values) {
   return number_or_list(std::move(result));
 }
 
+Value sorted(const Numbers& values) {
+  Numbers result = values;
+  std::ranges::sort(result, [](double a, double b) { return std::is_lt(std::weak_order(a, b)); });  // NaN too.
+  return result;
+}
+
 using enum Kind;
 
 // clang-format off
@@ -139,6 +147,7 @@ constexpr auto kTensorMeasures = std::to_array<Measure<TensorFacts>>({
     {"quantization", Text, "quantisation", quantization},
     {"producer", Operator, "producer", producer},
     {"readers", Number, "number of readers", [](Tensor t) { return number(t.uses().readers); }},
+    {"needed", Flag, "needed for more than a size", [](Tensor t) { return number(t.uses().is_needed); }},
     {"graph_input", Flag, "an input of the graph", [](Tensor t) { return number(t.uses().is_graph_input); }},
     {"graph_output", Flag, "an output of the graph", [](Tensor t) { return number(t.uses().is_graph_output); }},
 });
@@ -153,6 +162,7 @@ constexpr auto kOperatorMeasures = std::to_array<Measure<OperatorFacts>>({
     {"input_count", Number, "number of inputs", [](Op op) { return number(op.info().inputs.size()); }},
     {"output_count", Number, "number of outputs", [](Op op) { return number(op.info().outputs.size()); }},
     {"groups", Number, "number of groups", groups},
+    {"dilates", Flag, "one of a pair that dilates a convolution", [](Op op) { return number(dilates(op)); }},
     {"subgraph", Number, "subgraph", [](Op op) { return number(op.subgraph()); }},
 });
 
@@ -168,6 +178,7 @@ constexpr auto kFunctions = std::to_array<Function>({
     {"sum", "sum", [](const Numbers& all) { return number(std::accumulate(all.begin(), all.end(), 0.0)); }},
     {"product", "product", [](const Numbers& all) { return number(product(all)); }},
     {"count", "length", [](const Numbers& all) { return number(all.size()); }},
+    {"sorted", "rising order", sorted},
     {"abs", "magnitude", for_each<[](double value) { return std::abs(value); }>},
     {"floor", "floor", for_each<[](double value) { return std::floor(value); }>},
     {"ceil", "ceiling", for_each<[](double value) { return std::ceil(value); }>},

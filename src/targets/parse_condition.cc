@@ -259,9 +259,14 @@ class Parser {
     if (!tokens_.accept("[")) {
       return list;
     }
-    Expression positions = numeric(nested(&Parser::sum));
+    Expression result = combine(Form::Element, Kind::Number, "", {numeric(std::move(list))});
+    result.operands.push_back(numeric(nested(&Parser::sum)));
+    if (tokens_.accept("..")) {
+      result.form = Form::Range;
+      result.operands.push_back(numeric(nested(&Parser::sum)));
+    }
     tokens_.expect("]");
-    return combine(Form::Element, Kind::Number, "", {numeric(std::move(list)), std::move(positions)});
+    return result;
   }
 
   Expression primary() {

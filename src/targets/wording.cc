@@ -97,7 +97,8 @@ class Speaker {
     switch (expression.form) {
       case Form::Literal: return show(expression.literal);
       case Form::Option: return expression.symbol;
-      case Form::Element: return element(expression);
+      case Form::Element:
+      case Form::Range: return element(expression);
       case Form::Call:
         return fmt::format("the {} of {}", functions()[expression.row].phrase,
                            word_list(nouns(expression.operands), "and"));
@@ -188,6 +189,10 @@ class Speaker {
     const bool is_shape = list.form == Form::TensorMeasure && tensor_measures()[list.row].name == "shape";
     const std::string_view part = is_shape ? "dimension" : "element";
     const std::string whole = is_shape ? tensor(list.subject) : noun(list);
+    if (expression.form == Form::Range) {
+      const std::string first = noun(position);
+      return fmt::format("{}s {} to {} of {}", part, first, noun(expression.operands[2]), whole);
+    }
     if (position.form != Form::Literal) {
       return fmt::format("the {} of {} at {}", part, whole, noun(position));
     }
