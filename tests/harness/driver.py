@@ -1,7 +1,9 @@
 """Drives an interpreter through a list of calls. As a script, it does so for the oracles, on request."""
 
 import sys
+import tempfile
 from multiprocessing.connection import Connection
+from pathlib import Path
 
 import numpy as np
 
@@ -45,6 +47,21 @@ def _litert(content, kernels):
     return Interpreter(model_content=content, experimental_op_resolver_type=OpResolverType[RESOLVERS[kernels]])
 
 
+def _run_vela(content, _calls):
+    """In place of outputs: the operators that Vela does not move to an Ethos-U55, by their numbers in the format."""
+    from ai_edge_litert import schema_py_generated as schema  # noqa: PLC0415
+    from ethosu.vela import vela  # noqa: PLC0415
+
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "model.tflite")
+        path.write_bytes(content)
+        if vela.main([str(path), "--accelerator-config", "ethos-u55-128", "--output-dir", folder]):
+            raise RuntimeError("the compilation failed")
+        model = schema.ModelT.InitFromPackedBuf(path.with_stem("model_vela").read_bytes())
+    codes = [model.operatorCodes[op.opcodeIndex] for subgraph in model.subgraphs for op in subgraph.operators]
+    return [code.builtinCode for code in codes if code.customCode != b"ethos-u"]
+
+
 def _run_micro(content, calls):
     """TFLite Micro trusts the shapes in the file, so LiteRT first works them out, unless all are stated."""
     from ai_edge_litert import schema_py_generated as schema  # noqa: PLC0415
@@ -77,7 +94,7 @@ def _run_micro_as_stored(content, calls):
     return results
 
 
-MICRO_RUNNERS = {"micro": _run_micro, "micro-as-stored": _run_micro_as_stored}
+RUNNERS = {"micro": _run_micro, "micro-as-stored": _run_micro_as_stored, "vela": _run_vela}
 
 
 def _serve(connection):
@@ -87,8 +104,8 @@ def _serve(connection):
         except EOFError:
             return
         try:
-            micro = MICRO_RUNNERS.get(oracle)
-            answer = micro(content, calls) if micro else drive(_litert(content, oracle), calls)
+            run = RUNNERS.get(oracle)
+            answer = run(content, calls) if run else drive(_litert(content, oracle), calls)
         except (RuntimeError, ValueError) as error:
             answer = str(error)
         connection.send(answer)

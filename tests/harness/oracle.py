@@ -1,4 +1,4 @@
-"""LiteRT and TFLite Micro, in a process of their own, because they abort on some models."""
+"""LiteRT, TFLite Micro and Vela, in a process of their own, because they abort on some models."""
 
 import atexit
 import functools
