@@ -4,14 +4,18 @@
 #include <array>
 #include <ranges>
 
+#include "targets/stored_shapes.h"
+
 namespace litho::targets {
 namespace {
 
 /// The measures that read nothing but what `likeness_of` records. One that is not here is only slower.
 constexpr auto kRecorded = std::to_array<std::string_view>(
-    {"present",        "type",         "rank",   "shape",     "elements",    "shape_signature", "dynamic", "constant",
-     "foldable",       "variable",     "sparse", "quantized", "per_channel", "per_block",       "scale",   "zero_point",
-     "quantized_axis", "quantization", "name",   "version",   "input_count", "output_count",    "groups"});
+    {"present",         "type",           "rank",         "shape",     "elements",
+     "shape_signature", "dynamic",        "constant",     "foldable",  "variable",
+     "sparse",          "quantized",      "per_channel",  "per_block", "scale",
+     "zero_point",      "quantized_axis", "quantization", "name",      "version",
+     "input_count",     "output_count",   "groups",       "custom",    "custom_option_bytes"});
 
 template <typename T>
 void append(std::string& bytes, const T& value) {
@@ -37,6 +41,19 @@ void append_tensor(std::string& bytes, const TensorFacts& tensor) {
   }
 }
 
+/// The constants that the shapes of the results can depend on. Floats count only where all operands are constants.
+void append_parameters(std::string& bytes, const OperatorFacts& op) {
+  const auto inputs = std::views::iota(std::size_t{0}, op.info().inputs.size()) |
+                      std::views::transform([&](std::size_t position) { return op.input(position); });
+  const bool is_folded =
+      std::ranges::all_of(inputs, [](const TensorInfo* input) { return input == nullptr || input->is_constant; });
+  for (const TensorInfo* input : inputs) {
+    if (input != nullptr && input->data.size() <= kMaxParameterBytes && (is_folded || input->dtype != DType::Float32)) {
+      append(bytes, input->data);
+    }
+  }
+}
+
 }  // namespace
 
 std::string likeness_of(const OperatorFacts& op) {
@@ -54,6 +71,8 @@ std::string likeness_of(const OperatorFacts& op) {
       }
     }
   }
+  append_parameters(bytes, op);
+  append(bytes, op.details().custom_options);
   for (const auto& [name, value] : op.details().options.entries()) {
     append(bytes, name);
     append(bytes, value.index());
@@ -67,7 +86,9 @@ bool follows_from_likeness(const Expression& expression) {
     return std::ranges::count(kRecorded, table[expression.row].name) != 0;
   };
   switch (expression.form) {
-    case Expression::Form::TensorMeasure: return is_recorded(tensor_measures());
+    case Expression::Form::TensorMeasure:
+      return is_recorded(tensor_measures()) || (tensor_measures()[expression.row].name == "computed_shape" &&
+                                                expression.subject.list == TensorList::Outputs);
     case Expression::Form::OperatorMeasure: return is_recorded(operator_measures());
     default: return std::ranges::all_of(expression.operands, follows_from_likeness);
   }

@@ -7,7 +7,8 @@
 
 namespace litho::targets {
 
-/// Equal for operators with the same name and options, whose operands have the same types, shapes and quantisation.
+/// Equal for operators with the same name, options, axes and bounds, whose operands have the same types, shapes and
+/// quantisation.
 std::string likeness_of(const OperatorFacts& op);
 
 /// Whether it has one value for all operators of one likeness.

@@ -14,9 +14,6 @@
 namespace litho::targets {
 namespace {
 
-/// Enough for any list of sizes or bounds.
-constexpr std::size_t kMaxParameterBytes = 256;
-
 /// Its inputs have fixed shapes, and those whose values cannot shape its results are not constants, which spares
 /// folding them. Nor are those that a support query gave no values.
 Operator without_weights(Operator op) {

@@ -6,6 +6,9 @@
 
 namespace litho::targets {
 
+/// Enough for any list of sizes or bounds.
+inline constexpr std::size_t kMaxParameterBytes = 256;
+
 /// What the tensor's producer makes of the stored shapes of its own inputs, or a text that says why it is
 /// invalid with them. Absent if there is no producer, if only a run can tell, or if Litho lacks that operator.
 Value computed_shape(const TensorFacts& tensor);

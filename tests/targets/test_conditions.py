@@ -213,3 +213,10 @@ def test_one_operator_among_its_like_is_told_apart(profile, require, odd):
 
     report = judged(profile, require, [add(), add(**odd), add()])
     assert [entry.verdict for entry in report.operators] == ["yes", "no", "yes"]
+
+
+def test_like_operators_with_other_bounds_are_told_apart(profile):
+    x = model_input(np.zeros([2, 3], np.float32))
+    model = [op("TRANSPOSE", x, axes, out=Spec("float32", shape=[3, 2])) for axes in ([1, 0], [0, 1])]
+    report = judged(profile, "outputs.shape == outputs.computed_shape", model)
+    assert [entry.verdict for entry in report.operators] == ["yes", "no"]
