@@ -94,7 +94,7 @@ void print_obstacle(const Model& model, const Obstacle& obstacle) {
     const OperatorInfo& op = operator_of(model, *entry);
     const std::string* output = output_name(model, *entry);
     operators.add({format_operator_index(entry->subgraph, entry->index), format_operator(op.name, op.is_custom),
-                   finding->found, limit.empty() ? "" : "limit: " + limit,
+                   finding->found == op.name ? "" : finding->found, limit.empty() ? "" : "limit: " + limit,
                    output != nullptr ? "-> " + format_tensor_name(*output) : ""});
   }
   operators.print();

@@ -4,8 +4,9 @@ const NODE_HEIGHT = 40;
 const LAYER_HEIGHT = 66;
 const MARGIN = 24;
 const NODE_GAP = 18;
-/** An edge over more layers than this gets no lane, which keeps the work linear in the number of edges. */
-const LONGEST_LANE = 40;
+/** In a large graph, an edge over many layers gets no lane and swings out instead, which bounds the work. */
+const LANE_BUDGET = 200_000;
+const SWING = 320;
 /** A layer that has this many nodes is full, since a tall drawing is easier to follow than a wide one. */
 const FULL_LAYER = 12;
 const SWEEPS = 4;
@@ -52,8 +53,8 @@ function route(nodes) {
     add(to, to.isConstant ? PULL.constant : PULL.data);
     for (const from of to.sources) {
       const passed = to.layer - from.layer - 1;
-      const isFar = passed > LONGEST_LANE;
-      edges.push({ from, to, isFar, passed: isFar ? 0 : passed });
+      const isFar = passed > LANE_BUDGET / nodes.length;
+      edges.push({ from, to, passed, isFar });
       if (isFar) {
         continue;
       }
@@ -104,9 +105,12 @@ function sweep(layers, side, otherSide) {
   }
 }
 
-function pathOf({ from, to, passed }) {
+function pathOf({ from, to, passed, isFar }) {
   let [x, y] = [from.x, from.y + NODE_HEIGHT];
   let path = `M${x} ${y}`;
+  if (isFar) {
+    return `${path}C${x + SWING} ${y} ${to.x + SWING} ${to.y} ${to.x} ${to.y}`;
+  }
   for (const next of [...from.lane.slice(0, passed), to]) {
     const middle = (y + next.y) / 2;
     path += `C${x} ${middle} ${next.x} ${middle} ${next.x} ${next.y}`;
@@ -137,8 +141,9 @@ function layOut(nodes) {
       item.y = row * LAYER_HEIGHT + MARGIN;
     }
   });
+  const right = items.reduce((most, item) => Math.max(most, item.x + item.width / 2), 0);
   return {
-    width: items.reduce((most, item) => Math.max(most, item.x + item.width / 2), 0) + MARGIN,
+    width: right + MARGIN + (edges.some((edge) => edge.isFar) ? SWING : 0),
     height: items.reduce((most, item) => Math.max(most, item.y + NODE_HEIGHT), 0) + MARGIN,
     edges: edges.map((edge) => ({ ...edge, path: pathOf(edge) })),
   };

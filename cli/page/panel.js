@@ -9,6 +9,8 @@ const fields = (...pairs) =>
 const listed = (title, items) =>
   items.length > 0 && [html("h3", {}, title), html("ul", {}, items.map((item) => html("li", {}, item)))];
 
+const detail = (op, found) => found !== op.name && html("p", {}, found);
+
 const headline = ({ verdict, reason }) => html("strong", {}, `${VERDICTS[verdict].mark} ${reason}`);
 
 function findingCard({ obstacle, found, limit }) {
@@ -51,7 +53,7 @@ function obstacleCard(obstacle, visit) {
   const summary = html("summary", {}, headline(obstacle), html("p", { class: "muted" }, obstacle.extent));
   const card = html("details", { class: `finding ${obstacle.verdict}` }, summary);
   const link = ({ op, found }) =>
-    html("li", {}, html("button", { class: "link", click: () => visit(op) }, labelOf(op)), html("p", {}, found));
+    html("li", {}, html("button", { class: "link", click: () => visit(op) }, labelOf(op)), detail(op, found));
   const list = () =>
     card.append(fields(["hint", obstacle.hint], ["rule", obstacle.rule]), html("ul", {}, obstacle.cases.map(link)));
   card.addEventListener("toggle", list, { once: true });
