@@ -11,6 +11,7 @@ include(cmake/Settings.cmake)
 include(cmake/Dependencies.cmake)
 
 add_subdirectory(src)
+include(cmake/Install.cmake)
 
 if(LITHO_CLI)
   add_subdirectory(cli)

@@ -25,14 +25,6 @@ std::vector<TensorInfo> to_tensors(nb::handle tensors) {
   return result;
 }
 
-nb::list from_tensors(std::span<const TensorInfo> tensors) {
-  nb::list result;
-  for (const TensorInfo& tensor : tensors) {
-    result.append(from_tensor(tensor));
-  }
-  return result;
-}
-
 OptionValue to_option(nb::handle value) {
   return std::visit(
       []<typename T>(const T& held) -> OptionValue {
@@ -86,10 +78,10 @@ Operator to_operator(nb::handle op) {
 
 nb::object from_tensor(const TensorInfo& tensor) { return python_side("tensor_from_native")(TensorInfo(tensor)); }
 
-nb::object from_operator(const Operator& op) {
+nb::tuple operator_fields(const Operator& op) {
   nb::list inputs;
   for (const std::optional<TensorInfo>& input : op.inputs) {
-    inputs.append(input ? from_tensor(*input) : nb::none());
+    inputs.append(input ? nb::cast(TensorInfo(*input)) : nb::none());
   }
   nb::dict options;
   for (const auto& [name, value] : op.options) {
@@ -103,9 +95,10 @@ nb::object from_operator(const Operator& op) {
         },
         value);
   }
-  return python_side("operator_from_native")(to_bytes(op.name), inputs, from_tensors(op.outputs), options, op.is_custom,
-                                             nb::bytes(op.custom_options.data(), op.custom_options.size()),
-                                             from_tensors(op.intermediates));
+  return nb::make_tuple(to_bytes(op.name), inputs, std::vector(op.outputs), options, op.is_custom,
+                        nb::bytes(op.custom_options.data(), op.custom_options.size()), std::vector(op.intermediates));
 }
+
+nb::object from_operator(const Operator& op) { return python_side("operator_from_native")(*operator_fields(op)); }
 
 }  // namespace litho

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <nanobind/nanobind.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
 #include <unistd.h>
 
 #include <chrono>
@@ -35,6 +37,23 @@ Operator to_operator(nb::handle op);
 nb::object from_tensor(const TensorInfo& tensor);
 nb::object from_operator(const Operator& op);
 
+/// The arguments of `operator_from_native`, which must be called before the operator's spans end.
+/// Making them runs no Python code, so the thread cannot be ended meanwhile.
+nb::tuple operator_fields(const Operator& op);
+
+/// The type, the shape, and a copy of the elements: a bytearray, or for strings a list of bytes.
+template <typename Byte>
+nb::tuple copy_out(const BasicTensorView<Byte>& view) {
+  if (view.dtype != DType::String) {
+    return nb::make_tuple(dtype_name(view.dtype), view.shape, nb::bytearray(view.bytes.data(), view.bytes.size()));
+  }
+  nb::list strings;
+  for (const std::string_view text : view.template as<std::string_view>()) {
+    strings.append(to_bytes(text));
+  }
+  return nb::make_tuple(dtype_name(view.dtype), view.shape, strings);
+}
+
 /// The memory of a contiguous Python buffer.
 class Buffer {
  public:
@@ -54,6 +73,19 @@ class Buffer {
  private:
   Py_buffer view_{};
 };
+
+/// Calls `work`, which may wait for the GIL. If Python is exiting, it ends a daemon thread there by unwinding it,
+/// which would abort the process, so the thread stops for good instead.
+template <typename Work>
+void stopping_at_exit(const Work& work) {
+  try {
+    work();
+  } catch (...) {
+    while (true) {
+      pause();
+    }
+  }
+}
 
 /// Lets other Python threads run while it lives.
 class ReleasedGil {
@@ -86,14 +118,7 @@ class ReleasedGil {
   }
 
   void acquire() {
-    try {
-      PyEval_RestoreThread(thread_);
-    } catch (...) {
-      // Python is exiting, and ends daemon threads by unwinding them, which would abort the process from here.
-      while (true) {
-        pause();
-      }
-    }
+    stopping_at_exit([this] { PyEval_RestoreThread(thread_); });
   }
 
   PyThreadState* thread_ = PyEval_SaveThread();

@@ -15,5 +15,6 @@ NB_MODULE(_native, module) {
   litho::bind_model(module);
   litho::bind_builder(module);
   litho::bind_session(module);
+  litho::bind_extension(module);
   litho::bind_check(module);
 }

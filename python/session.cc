@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "bindings.h"
+#include "callback.h"
 #include "convert.h"
 #include "litho/error.h"
 
@@ -51,6 +52,13 @@ class GuardedSession {
   std::shared_ptr<bool> in_use_;
 };
 
+std::function<void(std::string_view)> python_warning() {
+  return [warn = Callback(nb::object(nb::module_::import_("litho._backends").attr("warn")))](std::string_view line) {
+    const HeldGil gil;
+    warn(nb::make_tuple(nb::str(line.data(), line.size())));
+  };
+}
+
 void prepare(GuardedSession& guarded) {
   const auto session = guarded.lease();
   const ReleasedGil gil;
@@ -83,19 +91,6 @@ void write_strings(GuardedSession& guarded, std::size_t position, const std::vec
   guarded.lease()->set_strings(position, strings);
 }
 
-/// The type, the shape, and a copy of the elements: a bytearray, or for strings a list of bytes.
-template <typename Byte>
-nb::tuple copy_out(const BasicTensorView<Byte>& view) {
-  if (view.dtype != DType::String) {
-    return nb::make_tuple(dtype_name(view.dtype), view.shape, nb::bytearray(view.bytes.data(), view.bytes.size()));
-  }
-  nb::list strings;
-  for (const std::string_view text : view.template as<std::string_view>()) {
-    strings.append(to_bytes(text));
-  }
-  return nb::make_tuple(dtype_name(view.dtype), view.shape, strings);
-}
-
 }  // namespace
 
 void bind_session(nb::module_& module) {
@@ -104,9 +99,13 @@ void bind_session(nb::module_& module) {
   using Self = GuardedSession;
   nb::class_<Self>(module, "Session")
       .def("__init__",
-           [](Self* self, const Model& model, std::vector<std::string> backends, int threads, Rounding rounding, std::vector<int> keep_tensors) {
-             new (self)
-                 Self(Session(model, {.backends = std::move(backends), .threads = threads, .rounding = rounding, .keep_tensors = std::move(keep_tensors)}));
+           [](Self* self, const Model& model, std::vector<std::string> backends, int threads, Rounding rounding,
+              std::vector<int> keep_tensors) {
+             new (self) Self(Session(model, {.backends = std::move(backends),
+                                             .threads = threads,
+                                             .rounding = rounding,
+                                             .keep_tensors = std::move(keep_tensors),
+                                             .on_warning = python_warning()}));
            })
       .def("sibling", &Self::sibling)
       .def("input_shape", [](Self& self, std::size_t position) { return self.lease()->input_shape(position); })

@@ -4,6 +4,7 @@
 #include "litho/backend.h"
 #include "litho/builder.h"
 #include "litho/error.h"
+#include "litho/extension.h"
 #include "litho/model.h"
 #include "litho/operator.h"
 #include "litho/session.h"

@@ -1,19 +1,33 @@
 """Litho runs LiteRT (.tflite) models, with the same bits everywhere."""
 
 from litho import _native
+from litho._backends import BackendInfo, Capabilities, backends
 from litho._builder import GraphBuilder, Value
 from litho._check import Finding, Report, Support, SupportRow, Target, check, targets
+from litho._extension import (
+    CustomOp,
+    Partition,
+    get_op_parser,
+    register_backend,
+    register_op_parser,
+    unregister_backend,
+    unregister_op_parser,
+)
 from litho._interpreter import Interpreter, SignatureRunner
 from litho._model import Model
 from litho._native import UnsupportedError
 from litho._operator import Operator, Tensor
 
 __all__ = [
+    "BackendInfo",
+    "Capabilities",
+    "CustomOp",
     "Finding",
     "GraphBuilder",
     "Interpreter",
     "Model",
     "Operator",
+    "Partition",
     "Report",
     "SignatureRunner",
     "Support",
@@ -22,7 +36,13 @@ __all__ = [
     "Tensor",
     "UnsupportedError",
     "Value",
+    "backends",
     "check",
+    "get_op_parser",
+    "register_backend",
+    "register_op_parser",
     "targets",
+    "unregister_backend",
+    "unregister_op_parser",
 ]
 __version__ = _native.version

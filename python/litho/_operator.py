@@ -266,20 +266,20 @@ def _text_if_valid(value: Option) -> Option:
 
 def operator_from_native(
     name: bytes,
-    inputs: list[Tensor | None],
-    outputs: list[Tensor],
+    inputs: list[_native.TensorInfo | None],
+    outputs: list[_native.TensorInfo],
     options: dict[bytes, Option],
     is_custom: bool,
     custom_options: bytes,
-    intermediates: list[Tensor],
+    intermediates: list[_native.TensorInfo],
 ) -> Operator:
     named = {text(key): _text_if_valid(value) for key, value in options.items()}
     return Operator(
         text(name),
-        inputs,
-        outputs,
+        [info and tensor_from_native(info) for info in inputs],
+        list(map(tensor_from_native, outputs)),
         named,
         is_custom=is_custom,
         custom_options=custom_options,
-        intermediates=intermediates,
+        intermediates=list(map(tensor_from_native, intermediates)),
     )

@@ -31,7 +31,8 @@ constexpr std::array kCustom = std::to_array<Explanation>({
      "compute these audio features with TFLite Micro, and give them to the network that follows"},
     {"",
      "it is no part of the format, and only the application that the model was made for has its code; "
-     "export the model without it, and do that step outside the model"},
+     "register a parser for it with register_op_parser, "
+     "or export the model without it, and do that step outside the model"},
 });
 
 constexpr std::array kBuiltin = std::to_array<Explanation>({

@@ -3,8 +3,8 @@
 #include <chrono>
 #include <utility>
 
+#include "plan/bound_op.h"
 #include "plan/control_flow.h"
-#include "plan/partition.h"
 
 namespace litho::plan {
 namespace {
@@ -12,6 +12,29 @@ namespace {
 void poll(const RunOptions& options) {
   if (options.cancelled && options.cancelled()) {
     throw CancelledError("the run was cancelled");
+  }
+}
+
+/// The steps of a partition, or none if `Environment::failures` has been told why not.
+std::vector<Step> build(const Backend& backend, std::span<const PlannedNode> nodes, Environment& environment) {
+  try {
+    return backend.build(nodes, environment.resources);
+  } catch (const CancelledError&) {
+    throw;
+  } catch (const Error& error) {
+    const std::size_t known = environment.failures.size();
+    // Litho's own backends lose only the nodes at fault. One from outside answers for a partition as a whole.
+    if (nodes.size() > 1 && BoundOp::of(*nodes[0].site.node) == nullptr) {
+      for (const PlannedNode& node : nodes) {
+        build(backend, {&node, 1}, environment);
+      }
+    }
+    if (environment.failures.size() == known) {
+      for (const PlannedNode& node : nodes) {
+        environment.failures.push_back({&backend, node.site.node->origins[0], error.what()});
+      }
+    }
+    return {};
   }
 }
 
@@ -44,9 +67,10 @@ struct Executor::Task {
 
 std::vector<Executor::Task> Executor::schedule(const ir::Graph& graph, Environment& environment) {
   std::vector<Task> tasks;
-  for (const auto& [backend, nodes] : partition(graph, environment.backends)) {
+  const std::size_t known_failures = environment.failures.size();
+  for (const auto& [backend, nodes] : partition(graph, environment.backends, environment.failures)) {
     if (backend != nullptr) {
-      for (Step& step : backend->build(nodes, environment.resources)) {
+      for (Step& step : build(*backend, nodes, environment)) {
         tasks.push_back({std::move(step), backend});
       }
       continue;
@@ -57,6 +81,9 @@ std::vector<Executor::Task> Executor::schedule(const ir::Graph& graph, Environme
       tasks.push_back(
           {Step::of(node), nullptr, is_control ? std::make_unique<ControlFlow>(node, environment) : nullptr});
     }
+  }
+  if (environment.failures.size() != known_failures) {
+    throw BuildFailed();
   }
   return tasks;
 }
@@ -111,6 +138,9 @@ void Executor::run(ir::Operands inputs, const RunOptions& options) {
     } catch (const Error&) {
       frame_.forget_dynamic();
       rethrow_within(environment_.describe(task.node().origins[0]));
+    } catch (...) {
+      frame_.forget_dynamic();
+      throw;
     }
   }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <exception>
 #include <functional>
 #include <memory>
 #include <string>
@@ -8,6 +9,7 @@
 #include "litho/session.h"
 #include "plan/backend.h"
 #include "plan/frame.h"
+#include "plan/partition.h"
 
 namespace litho::plan {
 
@@ -17,7 +19,12 @@ struct Environment {
   Resources resources;
   /// Names a file operator for a message.
   std::function<std::string(ir::Origin)> describe;
+  Failures failures;
 };
+
+/// A backend failed, and `Environment::failures` has grown. The graph must be made again, as what a backend from
+/// outside takes is settled on import.
+struct BuildFailed : std::exception {};
 
 struct RunOptions {
   const std::function<bool()>& cancelled;
@@ -29,7 +36,7 @@ class ControlFlow;
 /// A graph that is ready to run in one session: its kernels, in order, and its memory.
 class Executor {
  public:
-  /// The graph must have no refused node, and must outlive this.
+  /// The graph must have no refused node, and must outlive this. Throws `BuildFailed`.
   Executor(const ir::Graph& graph, Environment& environment);
   ~Executor();
 

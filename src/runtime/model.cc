@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "backends/reference/backend.h"
+#include "extension/claims.h"
 #include "import/import.h"
 #include "passes/passes.h"
 #include "runtime/model_impl.h"
@@ -10,16 +11,25 @@
 namespace litho {
 
 std::shared_ptr<const ir::Graph> Model::Impl::graph(int subgraph, const std::vector<Dims>& input_shapes,
-                                                    Rounding rounding, const std::vector<int>& keep_tensors) {
+                                                    Rounding rounding, const std::vector<int>& keep_tensors,
+                                                    const plan::Backends& backends, const plan::Failures& failures) {
+  const auto extensions = extension::extensions_for(file, backends, failures);
+  const auto make = [&] {
+    auto graph = std::make_shared<ir::Graph>(importer::import_graph(
+        file, subgraph, input_shapes, {rounding, reference::evaluate_pure, keep_tensors, extensions.get()}));
+    passes::optimize(*graph);
+    return graph;
+  };
+  if (extensions) {
+    return make();
+  }
   const std::lock_guard lock(mutex_);
   std::erase_if(graphs_, [](const auto& entry) { return entry.second.expired(); });
   std::weak_ptr<const ir::Graph>& entry = graphs_[{subgraph, input_shapes, rounding, keep_tensors}];
   if (std::shared_ptr<const ir::Graph> shared = entry.lock()) {
     return shared;
   }
-  auto graph = std::make_shared<ir::Graph>(
-      importer::import_graph(file, subgraph, input_shapes, {rounding, reference::evaluate_pure, keep_tensors}));
-  passes::optimize(*graph);
+  std::shared_ptr<const ir::Graph> graph = make();
   entry = graph;
   return graph;
 }

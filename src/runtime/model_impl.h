@@ -10,6 +10,7 @@
 #include "ir/graph.h"
 #include "litho/model.h"
 #include "litho/session.h"
+#include "plan/partition.h"
 #include "plan/weight_cache.h"
 #include "runtime/survey.h"
 #include "tflite/model.h"
@@ -22,8 +23,10 @@ struct Model::Impl {
 
   /// A subgraph, imported and optimised for the shapes of its inputs. Sessions that ask for the same one
   /// share it, with its folded constants. The tensors to keep follow its outputs.
+  /// One that registered parsers or backends from outside bear on is not shared, and must not outlive `backends`.
   std::shared_ptr<const ir::Graph> graph(int subgraph, const std::vector<Dims>& input_shapes, Rounding rounding,
-                                         const std::vector<int>& keep_tensors = {});
+                                         const std::vector<int>& keep_tensors = {}, const plan::Backends& backends = {},
+                                         const plan::Failures& failures = {});
 
   const std::string name;  ///< What messages call it.
   const tflite::Model file;

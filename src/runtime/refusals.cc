@@ -3,11 +3,10 @@
 #include <set>
 #include <utility>
 
-#include "plan/partition.h"
-
 namespace litho {
 
-void require_supported(const tflite::Model& file, const ir::Graph& graph, const plan::Backends& backends) {
+void require_supported(const tflite::Model& file, const ir::Graph& graph, const plan::Backends& backends,
+                       const plan::Failures& failures) {
   struct Group {
     std::string kind;
     std::string reason;
@@ -16,7 +15,7 @@ void require_supported(const tflite::Model& file, const ir::Graph& graph, const 
   };
   std::vector<Group> groups;
   std::set<std::pair<int, int>> seen;
-  const std::vector<plan::RefusedNode> refused = plan::find_refused(graph, backends);
+  const std::vector<plan::RefusedNode> refused = plan::find_refused(graph, backends, failures);
   const bool all_secondary = std::ranges::all_of(refused, &plan::RefusedNode::is_secondary);
   for (const auto& [origin, reason, is_secondary] : refused) {
     if ((is_secondary && !all_secondary) || !seen.emplace(origin.subgraph, origin.index).second) {

@@ -4,7 +4,7 @@
 #include <new>
 #include <utility>
 
-#include "backends/registry.h"
+#include "runtime/fallback.h"
 #include "runtime/model_impl.h"
 #include "runtime/program.h"
 #include "runtime/refusals.h"
@@ -16,15 +16,6 @@ namespace {
 constexpr int kMaxThreads = 1024;
 /// Enough for an application that goes back and forth between a few shapes. Each keeps its arena.
 constexpr std::size_t kMaxPrograms = 4;
-
-plan::Backends find_backends(const std::vector<std::string>& names) {
-  require(!names.empty(), "the list of backends is empty");
-  plan::Backends backends;
-  for (const std::string& name : names) {
-    backends.push_back(find_backend(name));
-  }
-  return backends;
-}
 
 int count_threads(int asked) {
   require(asked >= 0 && asked <= kMaxThreads, "the number of threads is {}, and must be 0 to {}", asked, kMaxThreads);
@@ -41,7 +32,8 @@ struct Session::Impl {
     Family(Model of, const SessionOptions& options)
         : model(std::move(of)),
           rounding(options.rounding),
-          environment{find_backends(options.backends),
+          warn(warn_through(options.on_warning)),
+          environment{available_backends(options.backends, warn),
                       {count_threads(options.threads), ModelAccess::of(model).weights},
                       [&file = ModelAccess::of(model).file](ir::Origin op) {
                         return describe_operator(file, op.subgraph, op.index);
@@ -49,6 +41,7 @@ struct Session::Impl {
 
     Model model;
     Rounding rounding;
+    Warn warn;
     plan::Environment environment;
   };
 
@@ -124,6 +117,23 @@ struct Session::Impl {
     });
   }
 
+  /// Each attempt that fails takes an operator from a backend, so this ends.
+  void add_program(const std::vector<Dims>& shapes) {
+    plan::Environment& environment = family->environment;
+    environment.failures.clear();
+    while (true) {
+      const std::shared_ptr<const ir::Graph> graph =
+          model.graph(subgraph_index, shapes, family->rounding, kept, environment.backends, environment.failures);
+      require_supported(model.file, *graph, environment.backends, environment.failures);
+      try {
+        programs.emplace_front(graph, environment);
+        return;
+      } catch (const plan::BuildFailed&) {
+        continue;
+      }
+    }
+  }
+
   Program& prepared() {
     if (!programs.empty() && programs.front().fits(inputs) && all_allocated) {
       return programs.front();
@@ -138,13 +148,12 @@ struct Session::Impl {
       programs.splice(programs.begin(), programs, cached);
       return programs.front();
     }
-    guarded([&] {
-      std::shared_ptr<const ir::Graph> graph = model.graph(subgraph_index, shapes, family->rounding, kept);
-      require_supported(model.file, *graph, family->environment.backends);
-      programs.emplace_front(std::move(graph), family->environment);
-    });
+    guarded([&] { add_program(shapes); });
     if (programs.size() > kMaxPrograms) {
       programs.pop_back();
+    }
+    for (const std::string& line : describe_failures(model.file, family->environment.failures)) {
+      family->warn(fmt::format("{}: {}", model.name, line));
     }
     return programs.front();
   }

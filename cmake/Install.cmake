@@ -1,0 +1,13 @@
+# The `development` component: the library, its headers, and what find_package(litho) reads.
+
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+set(config_dir ${CMAKE_INSTALL_LIBDIR}/cmake/litho)
+set(version_file ${PROJECT_BINARY_DIR}/litho-config-version.cmake)
+write_basic_package_version_file(${version_file} COMPATIBILITY AnyNewerVersion)
+
+install(TARGETS litho EXPORT litho LIBRARY COMPONENT development INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/litho TYPE INCLUDE COMPONENT development)
+install(EXPORT litho NAMESPACE litho:: FILE litho-config.cmake DESTINATION ${config_dir} COMPONENT development)
+install(FILES ${version_file} DESTINATION ${config_dir} COMPONENT development)

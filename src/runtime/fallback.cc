@@ -1,0 +1,58 @@
+#include "runtime/fallback.h"
+
+#include <cstdio>
+#include <set>
+#include <utility>
+
+#include "backends/registry.h"
+
+namespace litho {
+
+Warn warn_through(Warn on_warning) {
+  if (on_warning) {
+    return on_warning;
+  }
+  return [](std::string_view line) { std::fputs(fmt::format("litho: warning: {}\n", line).c_str(), stderr); };
+}
+
+plan::Backends available_backends(const std::vector<std::string>& names, const Warn& warn) {
+  require(!names.empty(), "the list of backends is empty");
+  plan::Backends backends;
+  std::vector<std::string> troubles;
+  std::set<std::string_view> seen;
+  for (const std::string& name : names) {
+    if (!seen.insert(name).second) {
+      continue;
+    }
+    auto backend = find_backend(name);
+    if (const std::string& reason = backend->info().unavailable; !reason.empty()) {
+      troubles.push_back(fmt::format("the backend {} is unavailable: {}", quote(name), reason));
+    } else {
+      backends.push_back(std::move(backend));
+    }
+  }
+  if (backends.empty()) {
+    fail("{}{}", troubles[0], troubles.size() > 1 ? "; so are the others in the list" : "");
+  }
+  std::ranges::for_each(troubles, std::cref(warn));
+  return backends;
+}
+
+std::vector<std::string> describe_failures(const tflite::Model& file, const plan::Failures& failures) {
+  std::vector<std::string> lines;
+  for (const plan::Failure& failure : failures) {
+    const auto alike = [&](const plan::Failure& other) {
+      return other.backend == failure.backend && other.reason == failure.reason;
+    };
+    if (&*std::ranges::find_if(failures, alike) == &failure) {
+      const auto more = std::ranges::count_if(failures, alike) - 1;
+      lines.push_back(fmt::format("the backend {} failed to build {}{}, which the next backend runs: {}",
+                                  quote(failure.backend->name()),
+                                  describe_operator(file, failure.origin.subgraph, failure.origin.index),
+                                  more > 0 ? fmt::format(" and {} more", more) : "", failure.reason));
+    }
+  }
+  return lines;
+}
+
+}  // namespace litho
