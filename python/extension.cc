@@ -29,7 +29,8 @@ Kernel to_kernel(nb::handle function) {
     }
     const nb::object results = callback(nb::make_tuple(arguments, shapes));
     for (std::size_t position = 0; position < outputs.size(); ++position) {
-      const Buffer result(nb::object(results[position]).ptr());
+      const nb::object array = results[position];
+      const Buffer result(array);
       if (result.bytes().size() != outputs[position].bytes.size()) {
         throw Error("a result does not have the size of its output");
       }
