@@ -276,7 +276,7 @@ def operator_from_native(
     named = {text(key): _text_if_valid(value) for key, value in options.items()}
     return Operator(
         text(name),
-        [info and tensor_from_native(info) for info in inputs],
+        [None if info is None else tensor_from_native(info) for info in inputs],
         list(map(tensor_from_native, outputs)),
         named,
         is_custom=is_custom,

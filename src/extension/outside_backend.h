@@ -14,14 +14,14 @@ class OutsideBackend final : public plan::Backend {
  public:
   explicit OutsideBackend(litho::Backend backend);
 
-  /// Offers an operator whose inputs are all static. Its outputs have their real types, unless Litho `lacks` it.
-  /// `is_resized` says that its inputs have other shapes than in the file.
+  /// An operator whose operands are all static.
   struct Offer {
     Operator op;
     std::int64_t macs = 0;
-    bool is_lacking = false;
-    bool is_resized = false;
+    bool is_lacking = false;  ///< Litho cannot import it, so its outputs are only as the file has them.
+    bool is_resized = false;  ///< Its inputs have other shapes than in the file.
   };
+
   /// The primitive must not outlive this.
   std::variant<ir::Foreign, plan::Refusal> claim(const Offer& offer) const;
 

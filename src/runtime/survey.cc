@@ -4,6 +4,7 @@
 
 #include "backends/reference/backend.h"
 #include "backends/registry.h"
+#include "extension/claims.h"
 #include "import/import.h"
 #include "passes/passes.h"
 
@@ -32,12 +33,13 @@ void add_subgraphs_met(const ir::Graph& graph, std::set<int>& met) {
   }
 }
 
-Survey make_survey(const tflite::Model& file, int subgraph, const plan::Backends& backends) {
+Survey make_survey(const tflite::Model& file, int subgraph, const plan::Backends& backends,
+                   const importer::Settings& settings) {
   std::vector<Dims> shapes;
   for (const int tensor : file.subgraphs[subgraph].inputs) {
     shapes.push_back(file.subgraphs[subgraph].tensors[tensor].shape);
   }
-  ir::Graph graph = importer::import_graph(file, subgraph, shapes, {.evaluate = evaluate_all_but_weights});
+  ir::Graph graph = importer::import_graph(file, subgraph, shapes, settings);
   passes::optimize(graph);
   Survey survey;
   add_subgraphs_met(graph, survey.subgraphs);
@@ -52,13 +54,20 @@ Survey make_survey(const tflite::Model& file, int subgraph, const plan::Backends
 
 std::shared_ptr<const Survey> Surveys::of(const tflite::Model& file, int subgraph,
                                           const std::shared_ptr<const plan::Backend>& backend) {
+  // An extension may look at the weights, and may answer otherwise the next time.
+  const plan::Backends alone = {backend};
+  const plan::Failures none;
+  if (const auto extensions = extension::extensions_for(file, alone, none)) {
+    return std::make_shared<Survey>(
+        make_survey(file, subgraph, alone, {.evaluate = reference::evaluate_pure, .extensions = extensions.get()}));
+  }
   const std::lock_guard lock(mutex_);
   std::shared_ptr<const Survey>& survey = shared_[subgraph];
   if (survey == nullptr || !survey->refused.contains(backend->name())) {
     plan::Backends backends = registered_backends();
     std::erase_if(backends, [&](const auto& other) { return other->name() == backend->name(); });
     backends.push_back(backend);  // It may have been replaced since it was found.
-    survey = std::make_shared<Survey>(make_survey(file, subgraph, backends));
+    survey = std::make_shared<Survey>(make_survey(file, subgraph, backends, {.evaluate = evaluate_all_but_weights}));
   }
   return survey;
 }

@@ -80,7 +80,7 @@ def test_an_inner_tensor_that_is_read_elsewhere_is_a_border_and_a_reshape_splits
 
 
 @pytest.mark.parametrize(
-    ("backends", "ran"), [(["cpu", "mine", "reference"], [[3]]), (["reference", "mine"], []), (["cpu"] + FIRST, [[3]])]
+    ("backends", "ran"), [(["cpu", "mine", "reference"], [[3]]), (["reference", "mine"], []), (["cpu", *FIRST], [[3]])]
 )
 def test_the_order_of_the_list_decides(backends, ran):
     backend = Backend()
