@@ -61,7 +61,7 @@ endfunction()
 
 litho_add_instruction_set(portable 16)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  litho_add_instruction_set(avx2 32 -mavx2 -mfma)
+  litho_add_instruction_set(avx2 32 -mavx2 -mfma -DLITHO_SPLIT_PRODUCTS)
 endif()
 
 add_library(litho SHARED)

@@ -1,5 +1,8 @@
 #include "plan/weight_cache.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 namespace litho::plan {
 
 std::shared_ptr<const Buffer> WeightCache::get(const void* source, std::string layout, FunctionRef<Buffer()> make) {
@@ -14,6 +17,18 @@ std::shared_ptr<const Buffer> WeightCache::get(const void* source, std::string l
     entry = packed = std::make_shared<const Buffer>(make());
   }
   return packed;
+}
+
+void WeightCache::release(std::span<const std::byte> constant) const {
+  static const auto kPage = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  constexpr std::size_t kWorthACall = std::size_t{64} * 1024;
+  const auto offset =
+      reinterpret_cast<std::uintptr_t>(constant.data()) - reinterpret_cast<std::uintptr_t>(mapped_.data());
+  if (offset < mapped_.size() && constant.size() >= kWorthACall) {
+    // The mapping is read-only, so a page that a neighbour shares is only fetched again.
+    const std::size_t start = offset / kPage * kPage;
+    madvise(const_cast<std::byte*>(mapped_.data()) + start, offset + constant.size() - start, MADV_DONTNEED);
+  }
 }
 
 std::size_t WeightCache::bytes() const {

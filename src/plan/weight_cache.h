@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <string>
 #include <utility>
 
@@ -15,13 +16,21 @@ namespace litho::plan {
 /// An entry lives as long as a kernel holds it.
 class WeightCache {
  public:
+  /// `mapped` is the model's file, if it is mapped into memory and not copied.
+  explicit WeightCache(std::span<const std::byte> mapped = {}) : mapped_(mapped) {}
+
   /// The entry for a `source`, such as a constant's data, in a `layout` that names all else that it depends on.
   /// The source must outlive the holder of the entry, so that its address stands for it.
   std::shared_ptr<const Buffer> get(const void* source, std::string layout, FunctionRef<Buffer()> make);
 
+  /// Says that a constant has been packed, and will seldom be read again. If it lies in the mapped file, the system
+  /// may take its memory back until then.
+  void release(std::span<const std::byte> constant) const;
+
   std::size_t bytes() const;
 
  private:
+  std::span<const std::byte> mapped_;
   mutable std::mutex mutex_;
   std::map<std::pair<const void*, std::string>, std::weak_ptr<const Buffer>> entries_;
   std::size_t size_to_sweep_at_ = 0;

@@ -39,7 +39,8 @@ Model::Model(std::shared_ptr<Impl> impl) : impl_(std::move(impl)) {}
 Model Model::load(const std::filesystem::path& path) {
   const std::string name = quote(path.string());
   try {
-    return Model(std::make_shared<Impl>(name, tflite::read_model(SharedBytes::map_file(path), path)));
+    return Model(
+        std::make_shared<Impl>(name, tflite::read_model(SharedBytes::map_file(path), path), /*is_mapped=*/true));
   } catch (const Error&) {
     rethrow_within(name);
   }
@@ -48,7 +49,8 @@ Model Model::load(const std::filesystem::path& path) {
 Model Model::from_bytes(std::span<const std::byte> bytes) {
   const std::string name = "model in memory";
   try {
-    return Model(std::make_shared<Impl>(name, tflite::read_model(SharedBytes::adopt(Buffer::copy_of(bytes)))));
+    return Model(std::make_shared<Impl>(name, tflite::read_model(SharedBytes::adopt(Buffer::copy_of(bytes))),
+                                        /*is_mapped=*/false));
   } catch (const Error&) {
     rethrow_within(name);
   }

@@ -19,7 +19,10 @@ namespace litho {
 
 /// The file, and what its sessions share.
 struct Model::Impl {
-  Impl(std::string model_name, tflite::Model read) : name(std::move(model_name)), file(std::move(read)) {}
+  Impl(std::string model_name, tflite::Model read, bool is_mapped)
+      : name(std::move(model_name)),
+        file(std::move(read)),
+        weights(is_mapped ? file.file.bytes : std::span<const std::byte>()) {}
 
   /// A subgraph, imported and optimised for the shapes of its inputs. Sessions that ask for the same one
   /// share it, with its folded constants. The tensors to keep follow its outputs.

@@ -5,6 +5,7 @@
 #include "backends/cpu/gemm.h"
 #include "backends/cpu/packed_weights.h"
 #include "backends/cpu/row_kernel.h"
+#include "backends/cpu/split_product.h"
 #include "backends/cpu/tail.h"
 
 namespace litho::cpu {
@@ -14,11 +15,15 @@ Shape leading_axes(const ir::Tensor& matrices) { return matrices.shape.slice(0, 
 
 /// A matrix product or a pointwise convolution, as a batch of products.
 struct Layout {
-  explicit Layout(const plan::Site& site) : depth(site.in()[0].shape.back()), columns(site.out()[0].shape.back()) {
+  explicit Layout(const plan::Site& site)
+      : depth(site.in()[0].shape.back()),
+        columns(site.out()[0].shape.back()),
+        result_size(static_cast<Size>(dtype_size(site.out()[0].dtype))) {
     const ir::Tensor& result = site.out()[0];
     rows = element_count(result.shape.slice(0, result.rank() - 1));
     const auto* matmul = site.node->op.as<ir::MatMul>();
     if (matmul == nullptr) {
+      image = result.shape;
       return;
     }
     depth = matmul->depth(site.in()[0].shape);
@@ -34,9 +39,30 @@ struct Layout {
     }
   }
 
+  std::optional<RowKernel::Demands> demands(double cycles_per_pixel, Size weight_bytes, Size scratch_bytes) const {
+    if (image.rank() == 0) {
+      return std::nullopt;
+    }
+    return {{{image[1], image[1]}, cycles_per_pixel * static_cast<double>(image[2]), weight_bytes, scratch_bytes}};
+  }
+
+  /// Cuts some rows of an image into even blocks of pixels, and calls `body(pixels so far, tile)` for each.
+  template <typename Body>
+  void for_each_block(const Image& output, Size begin, Size end, Size most_pixels, Size multiple,
+                      const Body& body) const {
+    const Size pixels = (end - begin) * image[2];
+    const Size step = round_up(ceil_div(pixels, ceil_div(pixels, most_pixels + 2)), multiple);
+    for (Size done = 0; done < pixels; done += step) {
+      body(done, Tile{output[begin] + done * columns * result_size, (begin * image[2] + done) * columns, columns,
+                      std::min(step, pixels - done), columns});
+    }
+  }
+
   Size depth;
   Size columns;
+  Size result_size;
   Size rows;
+  Shape image;  ///< The result's, for a convolution.
   bool transpose_lhs = false;
   bool transpose_rhs = true;
   Size rhs_matrices = 1;
@@ -49,8 +75,6 @@ class MatMulKernel final : public RowKernel {
  public:
   MatMulKernel(const plan::Site& site, plan::Resources& resources)
       : layout_(site),
-        image_(site.node->op.is<ir::Conv>() ? site.out()[0].shape : Shape()),
-        result_size_(static_cast<Size>(dtype_size(site.out()[0].dtype))),
         tail_(site),
         gemm_(site, {layout_.rows, 1, layout_.depth, {0, layout_.columns}}, tail_.leading_range(), resources),
         most_rows_(block_rows(gemm_.format(), layout_.depth, layout_.depth, layout_.columns)),
@@ -83,28 +107,20 @@ class MatMulKernel final : public RowKernel {
   }
 
   std::optional<Demands> demands() const override {
-    if (image_.rank() == 0 || weights_.constant() == nullptr) {
+    if (weights_.constant() == nullptr) {
       return std::nullopt;
     }
-    return Demands{{image_[1], image_[1]},
-                   gemm_.cycles_per_row() * static_cast<double>(image_[2]),
-                   static_cast<Size>(gemm_.packed_bytes()),
-                   scratch_bytes()};
+    return layout_.demands(gemm_.cycles_per_row(), static_cast<Size>(gemm_.packed_bytes()), scratch_bytes());
   }
 
   void refresh(ir::Operands in) override { gemm_.output_stage().refresh(in); }
 
   void compute_rows(ir::Operands in, const Image& input, const Image& output, Size begin, Size end,
                     std::byte* scratch) const override {
-    const Size pixels = (end - begin) * image_[2];
-    const Size step = round_up(ceil_div(pixels, ceil_div(pixels, most_rows_ + 2)), microkernels().tile_rows);
-    for (Size done = 0; done < pixels; done += step) {
-      const Tile tile = {output[begin] + done * layout_.columns * result_size_,
-                         (begin * image_[2] + done) * layout_.columns, layout_.columns, std::min(step, pixels - done),
-                         layout_.columns};
+    layout_.for_each_block(output, begin, end, most_rows_, microkernels().tile_rows, [&](Size done, const Tile& tile) {
       multiply(input[begin] + done * layout_.depth * gemm_.format().input_size(), weights_.constant(), 0, tile, in,
                scratch);
-    }
+    });
   }
 
  private:
@@ -136,7 +152,8 @@ class MatMulKernel final : public RowKernel {
     }
     const Size offset = (batch * layout_.rows + block.first_row) * layout_.columns + block.first_column;
     multiply(rows, weights + rhs_matrix * gemm_.packed_bytes(), block.first_column,
-             {output.data + offset * result_size_, offset, layout_.columns, block.rows, block.columns}, in, scratch);
+             {output.data + offset * layout_.result_size, offset, layout_.columns, block.rows, block.columns}, in,
+             scratch);
   }
 
   void multiply(const std::byte* rows, const std::byte* panels, Size first_column, const Tile& tile, ir::Operands in,
@@ -150,8 +167,6 @@ class MatMulKernel final : public RowKernel {
   }
 
   Layout layout_;
-  Shape image_;  ///< The result's, for a convolution.
-  Size result_size_;
   Tail tail_;
   Gemm gemm_;
   Size most_rows_;
@@ -159,13 +174,69 @@ class MatMulKernel final : public RowKernel {
   PackedWeights weights_;
 };
 
+class SplitKernel final : public RowKernel {
+ public:
+  SplitKernel(const plan::Site& site, plan::Resources& resources)
+      : layout_(site),
+        tail_(site),
+        product_(site, layout_.depth, layout_.columns, resources),
+        blocking_({layout_.rows, SplitProduct::kTileRows, product_.block_rows(), layout_.columns,
+                   product_.cycles_per_row(), 2 * layout_.rows < layout_.columns},
+                  resources.threads) {
+    resources.scratch.reserve_per_thread(product_.scratch_bytes(layout_.rows));
+  }
+
+  void run(ir::Operands in, ir::Operands out, plan::Resources& resources) override {
+    blocking_.run(resources.threads, blocking_.count(), [&](Size index, int thread) {
+      const Blocking::Block block = blocking_[index];
+      const Size offset = block.first_row * layout_.columns + block.first_column;
+      multiply(in[0].data + block.first_row * layout_.depth, block.first_column,
+               {out[0].data + offset * layout_.result_size, offset, layout_.columns, block.rows, block.columns}, in,
+               resources.scratch.of_thread(thread));
+    });
+  }
+
+  std::optional<Demands> demands() const override {
+    return layout_.demands(product_.cycles_per_row(), product_.weight_bytes(), product_.scratch_bytes(layout_.rows));
+  }
+
+  void compute_rows(ir::Operands in, const Image& input, const Image& output, Size begin, Size end,
+                    std::byte* scratch) const override {
+    layout_.for_each_block(
+        output, begin, end, product_.block_rows(), SplitProduct::kTileRows,
+        [&](Size done, const Tile& tile) { multiply(input[begin] + done * layout_.depth, 0, tile, in, scratch); });
+  }
+
+ private:
+  void multiply(const std::byte* rows, Size first_column, const Tile& tile, ir::Operands in, std::byte* scratch) const {
+    product_.multiply(rows, tile.rows, {tile.data, tile.stride, first_column, tile.columns}, scratch);
+    tail_.apply(in, tile);
+  }
+
+  Layout layout_;
+  Tail tail_;
+  SplitProduct product_;
+  Blocking blocking_;
+};
+
+plan::Plan plan_product(std::string_view kind, const plan::Site& site) {
+  if (site.is_static) {
+    const Layout layout(site);
+    if (layout.batches.rank() == 0 && layout.transpose_rhs && !layout.transpose_lhs &&
+        SplitProduct::suits(site, layout.depth, layout.columns)) {
+      return {fmt::format("split_{}_{}", kind, site.in()[0].dtype), plan::construct<SplitKernel>};
+    }
+  }
+  return {fmt::format("{}_{}", kind, site.in()[0].dtype), plan::construct<MatMulKernel>};
+}
+
 }  // namespace
 
 plan::Lowering lower(const ir::MatMul& /*matmul*/, const plan::Site& site) {
   if (const std::optional<plan::Refusal> refusal = refuse_product(site)) {
     return *refusal;
   }
-  return plan::Plan{fmt::format("gemm_{}", site.in()[0].dtype), plan::construct<MatMulKernel>};
+  return plan_product("gemm", site);
 }
 
 std::optional<plan::Plan> plan_pointwise(const plan::Site& site) {
@@ -178,7 +249,7 @@ std::optional<plan::Plan> plan_pointwise(const plan::Site& site) {
   if (!is_identity(0) || !is_identity(1) || filter[3] != input[3]) {
     return std::nullopt;
   }
-  return plan::Plan{fmt::format("pointwise_{}", site.in()[0].dtype), plan::construct<MatMulKernel>};
+  return plan_product("pointwise", site);
 }
 
 }  // namespace litho::cpu

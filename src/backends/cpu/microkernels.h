@@ -97,6 +97,38 @@ struct GemmArgs {
   Size output_stride;
 };
 
+/// Four neighbouring inputs of a row, or what is left of them, that a split product multiplies apart.
+struct Outlier {
+  std::uint32_t row;
+  std::uint32_t quad;
+  std::int32_t bytes;
+};
+
+/// Dense rows of bytes, and the scratch memory that they are split into.
+struct SplitRows {
+  const std::uint8_t* input;
+  Size rows;
+  Size depth;  ///< A multiple of 4.
+  std::uint8_t flip;
+  std::int16_t centre;  ///< From 64 to 191.
+  std::int32_t row_factor;
+  Size most_marks;
+  std::int8_t* safe;        ///< Padded by a vector.
+  std::int32_t* row_terms;  ///< Each row's sum times `row_factor`. Padded to a multiple of 4.
+  std::uint8_t* marks;      ///< A bit for each quad, padded to 64.
+  Outlier* outliers;        ///< Two for each mark.
+};
+
+/// See split_product.h.
+struct SplitKernels {
+  /// Gives the number of outliers, or -1 if more than `most_marks` quads have one.
+  Size (*split_rows)(const SplitRows&);
+  /// It stores whole panels of sums.
+  void (*multiply)(const GemmArgs&, const SplitRows&, Size outliers);
+  /// To a panel of `gemm_i16`.
+  void (*widen_panel)(const std::uint8_t* panel, Size depth, std::int16_t zero_point, std::int16_t* wide);
+};
+
 /// Neighbouring output pixels of a depthwise convolution. Each input pixel can be read to a whole block of channels.
 struct DepthwiseArgs {
   const void* const* pixels;  ///< A list for each row of the window.
@@ -219,6 +251,7 @@ struct Microkernels {
   /// The panels are bytes, which `widen` would make into those of `gemm_i16`. With few rows, that is worth the
   /// memory that it saves.
   void (*gemm_i16_by_bytes)(const GemmArgs&, std::int16_t zero_point);
+  const SplitKernels* split;  ///< Null unless they are faster than the set's other products.
   void (*requantize)(const Sums&, const Requantization&);
   /// Subtracts the zero point from `rows` runs of `count` bytes. The output is padded, and each run may
   /// spill into what follows it.

@@ -26,6 +26,7 @@ class PackedWeights {
     shared_ = resources.weights.get(weights.data, std::move(layout), [&] {
       Buffer packed(bytes);
       pack_(weights.data, packed.data());
+      resources.weights.release({weights.data, weights.bytes()});
       return packed;
     });
   }

@@ -7,7 +7,16 @@ namespace litho::cpu::LITHO_ISA {
 
 // An arithmetic says what a product's rows, weights and sums are. A step of the depth is four bytes of each row.
 
-struct FloatArithmetic {
+struct PlainArithmetic {
+  static constexpr int kMostRows = kTileRows;
+
+  template <typename Vector>
+  static LITHO_INLINE Vector start(Vector bias, Size /*row*/) {
+    return bias;
+  }
+};
+
+struct FloatArithmetic : PlainArithmetic {
   using Element = float;
   using Weight = float;
   using Sum = float;
@@ -21,7 +30,7 @@ struct FloatArithmetic {
   }
 };
 
-struct PairArithmetic {
+struct PairArithmetic : PlainArithmetic {
   using Element = std::int16_t;
   using Weight = std::int16_t;
   using Sum = std::int32_t;
@@ -87,7 +96,9 @@ __attribute__((noinline)) void multiply_columns(const GemmArgs& args, const Arit
       LITHO_UNROLL for (int r = 1; r < kRows; ++r) { rows[r] = rows[r - 1] + args.row_stride; }
     }
     LITHO_UNROLL for (int r = 0; r < kRows; ++r) {
-      LITHO_UNROLL for (int v = 0; v < kVectors; ++v) { sums[r][v] = load<Vector>(bias + v * kLanes); }
+      LITHO_UNROLL for (int v = 0; v < kVectors; ++v) {
+        sums[r][v] = arithmetic.start(load<Vector>(bias + v * kLanes), first_row + r);
+      }
     }
 
     const Weight* packed = panel;
@@ -133,14 +144,14 @@ LITHO_INLINE void multiply(const GemmArgs& args, const Arithmetic arithmetic) {
     multiply_columns<2, 4>(args, arithmetic, column);
   }
   for (; column + kLanes < args.column_count; column += kWide) {
-    multiply_columns<kTileRows, 2>(args, arithmetic, column);
+    multiply_columns<Arithmetic::kMostRows, 2>(args, arithmetic, column);
   }
   if (column < args.column_count) {
     multiply_columns<kTileRows, 1>(args, arithmetic, column);
   }
 }
 
-inline void gemm_f32(const GemmArgs& args, FloatRange range) { multiply(args, FloatArithmetic{range}); }
+inline void gemm_f32(const GemmArgs& args, FloatRange range) { multiply(args, FloatArithmetic{{}, range}); }
 
 inline void gemm_i16(const GemmArgs& args) { multiply(args, PairArithmetic{}); }
 

@@ -7,6 +7,10 @@
 #include "backends/cpu/micro/resize.h"
 #include "backends/cpu/micro/winograd.h"
 
+#if defined(LITHO_SPLIT_PRODUCTS)
+#include "backends/cpu/micro/split_product.h"
+#endif
+
 namespace litho::cpu::LITHO_ISA {
 
 extern const Microkernels kMicrokernels;
@@ -20,6 +24,9 @@ constinit const Microkernels kMicrokernels = {
     .gemm_f32 = gemm_f32,
     .gemm_i16 = gemm_i16,
     .gemm_i16_by_bytes = gemm_i16_by_bytes,
+#if defined(LITHO_SPLIT_PRODUCTS)
+    .split = &kSplitKernels,
+#endif
     .requantize = requantize,
     .widen = widen_runs,
     .gather_f32 = gather_f32,
