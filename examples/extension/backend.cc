@@ -26,20 +26,20 @@ litho::Kernel build(const litho::Partition& partition) {
     memory.emplace_back(std::reduce(tensor.shape.begin(), tensor.shape.end(), std::int64_t{1}, std::multiplies()));
     std::ranges::copy(tensor.data, std::as_writable_bytes(std::span(memory.back())).begin());
   }
-  return [partition, memory](std::span<const litho::ConstTensorView> in,
-                             std::span<const litho::TensorView> out) mutable {
-    for (std::size_t i = 0; i < in.size(); ++i) {
-      std::ranges::copy(in[i].as<float>(), memory[partition.inputs[i]].begin());
-    }
-    for (const litho::Partition::Node& node : partition.nodes) {
-      const bool adds = node.op.name == "ADD";
-      std::ranges::transform(memory[node.inputs[0]], memory[node.inputs[1]], memory[node.outputs[0]].begin(),
-                             [adds](float a, float b) { return adds ? a + b : a * b; });
-    }
-    for (std::size_t i = 0; i < out.size(); ++i) {
-      std::ranges::copy(memory[partition.outputs[i]], out[i].as<float>().begin());
-    }
-  };
+  return
+      [partition, memory](std::span<const litho::ConstTensorView> in, std::span<const litho::TensorView> out) mutable {
+        for (std::size_t i = 0; i < in.size(); ++i) {
+          std::ranges::copy(in[i].as<float>(), memory[partition.inputs[i]].begin());
+        }
+        for (const litho::Partition::Node& node : partition.nodes) {
+          const bool adds = node.op.name == "ADD";
+          std::ranges::transform(memory[node.inputs[0]], memory[node.inputs[1]], memory[node.outputs[0]].begin(),
+                                 [adds](float a, float b) { return adds ? a + b : a * b; });
+        }
+        for (std::size_t i = 0; i < out.size(); ++i) {
+          std::ranges::copy(memory[partition.outputs[i]], out[i].as<float>().begin());
+        }
+      };
 }
 
 /// |x * x + x|, in place of a file.

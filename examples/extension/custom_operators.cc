@@ -22,7 +22,7 @@ litho::CustomOp parse_repeat(const litho::Operator& op) {
   const auto shapes = [times](const litho::Operator& sized) {
     litho::Dims shape = sized.inputs[0]->shape;
     shape.at(shape.size() - 1) *= times;
-    return std::vector{shape};
+    return std::vector<litho::Dims>{shape};
   };
   const auto kernel = [times](std::span<const litho::ConstTensorView> in, std::span<const litho::TensorView> out) {
     auto next = out[0].as<float>().begin();

@@ -8,8 +8,8 @@ namespace {
 
 /// One that has no scale works on the stored integers, so it fits any.
 void expect_alike(const TensorInfo& given, const TensorInfo& wanted, std::string_view role, std::size_t position) {
-  require(tflite::unpacked(given.dtype) == tflite::unpacked(wanted.dtype),
-          "its {} {} is {}, and the operator's is {}", role, position, given.dtype, wanted.dtype);
+  require(tflite::unpacked(given.dtype) == tflite::unpacked(wanted.dtype), "its {} {} is {}, and the operator's is {}",
+          role, position, given.dtype, wanted.dtype);
   const bool both_scaled = !given.quantization.scales.empty() && !wanted.quantization.scales.empty();
   require(!both_scaled || given.quantization == wanted.quantization,
           "its {} {} has another scale or zero point than the operator's", role, position);
@@ -31,10 +31,10 @@ std::vector<ir::ValueId> arguments_for(const SubgraphInfo& graph, const importer
     const TensorInfo& wanted = *op.inputs[position];
     expect_alike(given, wanted, "input", arguments.size());
     const ir::ValueId value = reader.input(position);
-    require(reader.scope().builder()[value].rank_is_guess ||
-                compatible(Shape(given.shape_signature), Shape(wanted.shape)),
-            "its input {} has the shape {}, and the operator's has {}", arguments.size(), Shape(given.shape_signature),
-            Shape(wanted.shape));
+    require(
+        reader.scope().builder()[value].rank_is_guess || compatible(Shape(given.shape_signature), Shape(wanted.shape)),
+        "its input {} has the shape {}, and the operator's has {}", arguments.size(), Shape(given.shape_signature),
+        Shape(wanted.shape));
     arguments.push_back(value);
   }
   return arguments;

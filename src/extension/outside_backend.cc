@@ -129,9 +129,9 @@ std::vector<plan::Step> OutsideBackend::build(std::span<const plan::PlannedNode>
   litho::Kernel kernel = call("its build function", backend_.build, described);
   require(static_cast<bool>(kernel), "its build function gave no kernel");
   steps[0].kernel_name = "partition";
-  steps[0].kernel = std::make_unique<ForeignKernel>(
-      fmt::format("{}, in the partition that begins here", who_), std::move(kernel),
-      dtypes_of(described, described.inputs), dtypes_of(described, described.outputs));
+  steps[0].kernel =
+      std::make_unique<ForeignKernel>(fmt::format("{}, in the partition that begins here", who_), std::move(kernel),
+                                      dtypes_of(described, described.inputs), dtypes_of(described, described.outputs));
   return steps;
 }
 

@@ -62,8 +62,9 @@ Parsers::Parsers() : parsers_(Registry::get().snapshot()) {}
 
 bool Parsers::apply_to(const tflite::Model& file) const {
   const auto has_parser = [&](const OperatorInfo& op) { return parsers_.contains(op.name); };
-  return std::ranges::any_of(
-      file.subgraphs, [&](const SubgraphInfo& subgraph) { return std::ranges::any_of(subgraph.operators, has_parser); });
+  return std::ranges::any_of(file.subgraphs, [&](const SubgraphInfo& subgraph) {
+    return std::ranges::any_of(subgraph.operators, has_parser);
+  });
 }
 
 bool Parsers::take(importer::OpReader& reader, int index) {

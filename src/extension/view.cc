@@ -7,7 +7,8 @@ namespace litho::extension {
 
 void update(TensorInfo& info, const ir::Tensor& tensor) {
   // Strings and narrow integers are stored otherwise than they lie in memory.
-  const bool same_layout = is_numeric(tensor.dtype) && (info.dtype == tflite::unpacked(info.dtype) || info.data.empty());
+  const bool same_layout =
+      is_numeric(tensor.dtype) && (info.dtype == tflite::unpacked(info.dtype) || info.data.empty());
   if (!tensor.has_data()) {
     info.data = {};
   } else if (same_layout) {

@@ -69,7 +69,8 @@ class Flawed final : public plan::Backend {
     if (site.node->op.is<ir::Unary>()) {
       return reference::backend().lower(site);
     }
-    return plan::Plan{"", [](const plan::Site&, plan::Resources&) -> std::unique_ptr<plan::Kernel> { fail("no room"); }};
+    return plan::Plan{"",
+                      [](const plan::Site&, plan::Resources&) -> std::unique_ptr<plan::Kernel> { fail("no room"); }};
   }
 
  private:
