@@ -1,5 +1,5 @@
+#include "passes/match.h"
 #include "passes/passes.h"
-#include "passes/uses.h"
 
 namespace litho::passes {
 namespace {
@@ -27,74 +27,66 @@ bool is_common_step(const ir::Op& op) {
   return op.is<ir::Clamp, ir::Lookup>();
 }
 
-bool has_common_types(const ir::Graph& graph, const ir::Node& node) {
-  const DType result = graph[node.outputs[0]].dtype;
+bool has_common_types(const Editor& editor, const Node& node) {
+  const DType result = editor.result(node).dtype;
   const bool on_bytes = node.op.is<ir::QuantizedBinary, ir::Lookup>() || (node.op.is<ir::Clamp>() && is_8_bit(result));
-  const auto fits = [&](ir::ValueId id) {
-    return on_bytes ? is_8_bit(graph[id].dtype) : graph[id].dtype == DType::Float32;
+  const auto fits = [&](ValueId id) {
+    return on_bytes ? is_8_bit(editor[id].dtype) : editor[id].dtype == DType::Float32;
   };
   return std::ranges::all_of(node.inputs, fits) && fits(node.outputs[0]);
 }
 
-/// Whether an operand can be read beside a tile of a result with no more than a row and a column:
-/// it has the result's shape, or one element, or one for each channel.
-bool lines_up(const ir::TensorType& operand, const ir::TensorType& result) {
-  return operand.elements() == result.elements() || operand.elements() == 1 ||
-         (operand.elements() == operand.shape.back() && operand.shape.back() == result.shape.back());
+bool can_have_tail(const Editor& editor, const Node& node) {
+  const bool elementwise = is_common_step(node.op) && (!node.tail.empty() || has_common_types(editor, node));
+  return (elementwise || node.op.is<ir::Conv, ir::ConvTranspose, ir::MatMul>()) && node.tail.size() < kMaxTail;
 }
 
-bool can_have_tail(const ir::Graph& graph, const ir::Node& node) {
-  const bool elementwise = is_common_step(node.op) && (!node.tail.empty() || has_common_types(graph, node));
-  return (elementwise || node.op.is<ir::Conv, ir::ConvTranspose, ir::MatMul>()) && node.tail.size() < kMaxTail &&
-         graph.is_static(node);
+/// The node that makes a step's operand, if it can take the step. Reshapes may stand between the two.
+const Node* find_host(const Editor& editor, const Node& step, int position) {
+  const Node* host = sole_producer(editor, step.inputs[position]);
+  const ir::Value& result = editor.result(step);
+  if (host == nullptr || !can_have_tail(editor, *host) || editor.result(*host).elements() != result.elements()) {
+    return nullptr;
+  }
+  // The other operand must be read beside a tile of the result with no more than a row and a column.
+  const ir::Value& other = editor[step.inputs[step.inputs.size() - 1 - position]];
+  const bool lines_up = other.elements() == result.elements() ||
+                        (is_per_channel(other, result) && is_per_channel(other, editor.result(*host)));
+  return lines_up ? host : nullptr;
 }
 
-/// The position among a node's inputs of the result whose producer can take the node as a step, or -1.
-int find_host(const ir::Graph& graph, const Uses& uses, const ir::Node& node) {
-  if (!is_common_step(node.op) || !node.tail.empty() || !graph.is_static(node) || !has_common_types(graph, node)) {
-    return -1;
+/// The host takes the step's place, where the step's other operand is sure to be ready.
+ValueId fuse(Editor& editor, const Node& step, int position, const Node& host) {
+  const ir::Value& result = editor.result(step);
+  const Shape& shape = editor.result(host).shape;
+  Node fused = {host.op, host.inputs, {}, host.tail};
+  ir::TailStep& added = fused.tail.emplace_back(ir::TailStep{step.op});
+  if (step.inputs.size() == 2) {
+    added.operand = static_cast<int>(fused.inputs.size());
+    added.operand_is_first = position == 1;
+    const ValueId other = step.inputs[1 - position];
+    const std::int64_t elements = editor[other].elements();
+    const Shape lined_up = elements == result.elements() ? shape : Shape{elements};
+    fused.inputs.push_back(shape == result.shape ? other : reshaped(editor, other, lined_up));
   }
-  const ir::Value& result = graph[node.outputs[0]];
-  int best = -1;
-  for (int position = 0; position < std::ssize(node.inputs); ++position) {
-    const ir::ValueId id = node.inputs[position];
-    const ir::Node* producer = uses.producer(id);
-    const bool possible = producer != nullptr && uses.is_read_once(id) && can_have_tail(graph, *producer) &&
-                          graph[id].shape == result.shape &&
-                          (node.inputs.size() == 1 || lines_up(graph[node.inputs[1 - position]], result));
-    // The later producer moves less far, which keeps its operands alive for less long.
-    if (possible && (best < 0 || producer > uses.producer(node.inputs[best]))) {
-      best = position;
-    }
-  }
-  return best;
+  return reshaped(editor, editor.rebuild(host, std::move(fused), {result.dtype, shape}), result.shape);
 }
 
 }  // namespace
 
-void fuse_tails(ir::Graph& graph) {
-  const Uses uses(graph);
-  std::vector<bool> moved(graph.nodes.size());
-  for (ir::Node& node : graph.nodes) {
-    const int position = find_host(graph, uses, node);
-    if (position < 0) {
-      continue;
+void fuse_tails(Editor& editor) {
+  editor.rewrite([&](const Node& step) {
+    if (!is_common_step(step.op) || !has_common_types(editor, step)) {
+      return ValueId::None;
     }
-    ir::Node& host = *uses.producer(node.inputs[position]);
-    ir::TailStep step = {std::move(node.op)};
-    if (node.inputs.size() == 2) {
-      step.operand = static_cast<int>(host.inputs.size());
-      step.operand_is_first = position == 1;
-      host.inputs.push_back(node.inputs[1 - position]);
+    const Node* first = find_host(editor, step, 0);
+    const Node* second = step.inputs.size() == 2 ? find_host(editor, step, 1) : nullptr;
+    // The later producer moves less far, which keeps its operands alive for less long.
+    if (second != nullptr && (first == nullptr || editor.runs_later(*second, *first))) {
+      return fuse(editor, step, 1, *second);
     }
-    host.tail.push_back(std::move(step));
-    host.outputs = node.outputs;
-    absorb_origins(host, node);
-    // The host takes the step's place, where the step's other operand is sure to be ready.
-    moved[&host - graph.nodes.data()] = true;
-    node = std::move(host);
-  }
-  erase_nodes(graph, moved);
+    return first != nullptr ? fuse(editor, step, 0, *first) : ValueId::None;
+  });
 }
 
 }  // namespace litho::passes

@@ -17,7 +17,7 @@ std::shared_ptr<const ir::Graph> Model::Impl::graph(int subgraph, const std::vec
   const auto make = [&] {
     auto graph = std::make_shared<ir::Graph>(importer::import_graph(
         file, subgraph, input_shapes, {rounding, reference::evaluate_pure, keep_tensors, extensions.get()}));
-    passes::optimize(*graph);
+    passes::optimize(*graph, reference::evaluate_pure);
     return graph;
   };
   if (extensions) {

@@ -40,7 +40,7 @@ Survey make_survey(const tflite::Model& file, int subgraph, const plan::Backends
     shapes.push_back(file.subgraphs[subgraph].tensors[tensor].shape);
   }
   ir::Graph graph = importer::import_graph(file, subgraph, shapes, settings);
-  passes::optimize(graph);
+  passes::optimize(graph, reference::evaluate_pure);
   Survey survey;
   add_subgraphs_met(graph, survey.subgraphs);
   survey.subgraphs.erase(ir::Origin().subgraph);

@@ -25,7 +25,7 @@ class GraphTest : public testing::Test {
   /// The name of each node that is left, with those of its tail.
   std::vector<std::string> optimized(std::vector<ValueId> outputs) {
     graph = std::move(b).finish(std::move(outputs));
-    passes::optimize(graph);
+    passes::optimize(graph, reference::evaluate_pure);
     std::vector<std::string> names;
     for (const Node& node : graph.nodes) {
       names.emplace_back(node.op.name());
