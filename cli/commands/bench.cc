@@ -85,6 +85,29 @@ std::vector<ProfileRow> profile(const Model& model, Session& session, std::size_
   return rows;
 }
 
+/// Whether the first operator with weights has integers for them.
+bool multiplies_integers(const Model& model, const KernelProfile& kernel) {
+  const SubgraphInfo& subgraph = model.subgraphs()[kernel.subgraph];
+  for (const int index : kernel.operators) {
+    const OperatorInfo& op = subgraph.operators.at(index);
+    if (op.macs > 0) {
+      return std::ranges::any_of(op.inputs, [&](int tensor) {
+        return tensor >= 0 && !subgraph.tensors[tensor].quantization.scales.empty();
+      });
+    }
+  }
+  return false;
+}
+
+void compare_with_peak(const Model& model, std::vector<ProfileRow>& rows, int threads, std::optional<Peak>& peak) {
+  for (ProfileRow& row : rows) {
+    if (row.kernel.backend == "cpu" && row.kernel.macs > 0) {
+      peak = peak ? *peak : measure_peak(threads);
+      row.share_of_peak = row.gmacs_per_second() / (multiplies_integers(model, row.kernel) ? peak->integers : peak->floats);
+    }
+  }
+}
+
 std::size_t peak_resident_bytes() {
 #ifdef __APPLE__
   constexpr std::size_t kUnit = 1;
@@ -101,14 +124,14 @@ void print_profile(const std::vector<ProfileRow>& rows) {
   for (const ProfileRow& row : rows) {
     total += row.kernel.seconds;
   }
-  Table table("><>>><<");
-  table.add({"", "operator", "time", "share", "GMAC/s", "backend", "kernel"});
+  Table table("><>>>><<");
+  table.add({"", "operator", "time", "share", "GMAC/s", "of peak", "backend", "kernel"});
   for (const ProfileRow& row : rows) {
     const KernelProfile& kernel = row.kernel;
     table.add({kernel.operators.empty() ? "" : format_operator_index(kernel.subgraph, kernel.operators.front()),
                escape(join(row.names, "+")), format_seconds(kernel.seconds),
                fmt::format("{:.1f}%", total > 0 ? 100 * kernel.seconds / total : 0),
-               kernel.macs > 0 ? fmt::format("{:.2f}", row.gmacs_per_second()) : "", kernel.backend, kernel.kernel});
+               kernel.macs > 0 ? fmt::format("{:.2f}", row.gmacs_per_second()) : "", row.share_of_peak ? fmt::format("{:.0f}%", 100 * *row.share_of_peak) : "", kernel.backend, kernel.kernel});
   }
   table.add({"", "total", format_seconds(total)});
   fmt::print("\n");
@@ -133,6 +156,9 @@ void print_text(const BenchReport& report) {
   table.add({"activations", format_bytes(report.memory.activation_bytes)});
   table.add({"packed weights", format_bytes(report.memory.packed_weight_bytes)});
   table.add({"peak resident", format_bytes(report.peak_resident_bytes)});
+  if (report.peak) {
+    table.add({"peak GMAC/s", fmt::format("{:.1f} in float32, {:.1f} in int8", report.peak->floats, report.peak->integers)});
+  }
   table.print();
   if (report.profile) {
     print_profile(*report.profile);
@@ -166,6 +192,7 @@ ExitStatus execute(const BenchOptions& options) {
   report.peak_resident_bytes = peak_resident_bytes();
   if (options.profile) {
     report.profile = profile(model, session, std::min(report.runs, kMostProfiledRuns));
+    compare_with_peak(model, *report.profile, report.options.threads, report.peak);
   }
   options.model.json ? print_json(report) : print_text(report);
   return ExitStatus::Done;

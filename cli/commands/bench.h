@@ -7,6 +7,7 @@
 #include "litho/session.h"
 #include "exit_status.h"
 #include "options.h"
+#include "peak.h"
 
 namespace litho::cli {
 
@@ -23,6 +24,7 @@ struct Latency {
 struct ProfileRow {
   KernelProfile kernel;            ///< With the median of its times.
   std::vector<std::string> names;  ///< Of `kernel.operators`.
+  std::optional<double> share_of_peak;
 
   double gmacs_per_second() const {
     return kernel.seconds > 0 ? static_cast<double>(kernel.macs) / kernel.seconds / 1e9 : 0;
@@ -40,6 +42,7 @@ struct BenchReport {
   MemoryUse memory;
   std::size_t peak_resident_bytes = 0;
   std::optional<std::vector<ProfileRow>> profile;
+  std::optional<Peak> peak;  ///< If the profile has a product on the `cpu` backend.
 };
 
 /// `litho bench`.

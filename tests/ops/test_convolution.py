@@ -67,3 +67,14 @@ def test_convolutions_may_share_weights(draw, dtype):
     other_bias = constant(bias.value[::-1], bias.quant)
     options = {"padding": "SAME", "stride_h": 2, "stride_w": 1}
     check([first, op("CONV_2D", x, weights, other_bias, out=draw.spec(dtype), **options)], cpu_alone=True)
+
+
+@pytest.mark.parametrize("layer", [conv_2d, depthwise_conv_2d])
+@for_dtypes(*NETWORK_TYPES)
+@property_test()
+def test_long_rows_of_few_channels(draw, layer, dtype):
+    window = draw_window(draw, size=(draw.integer(1, 2), draw.choice(3, 5, draw.integer(1, 40))))
+    shape = (1, window.least_input[0] + 1, window.least_input[1] + draw.integer(100, 3000), draw.integer(1, 5))
+    sizes = {"channels": draw.integer(1, 8)} if layer is conv_2d else {}
+    y = layer(draw, draw.input(dtype, shape), window, **sizes)
+    check(op("ADD", y, draw.input(dtype, y.shape), out=draw.spec(dtype)), cpu_alone=True, runs=[{}])
