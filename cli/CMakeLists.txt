@@ -52,6 +52,7 @@ add_executable(litho_cli
   json.cc
   main.cc
   page/page.cc
+  peak.cc
   terminal.cc
   metadata_generated.h)
 set_target_properties(litho_cli PROPERTIES OUTPUT_NAME litho RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

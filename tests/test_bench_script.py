@@ -3,21 +3,35 @@ import sys
 from pathlib import Path
 
 import numpy as np
-import pytest
 
 from harness import Model, model_input, op
 
-SCRIPT = Path(__file__).parents[1] / "bench" / "compare.py"
+BENCH = Path(__file__).parents[1] / "bench"
 
 
-def test_it_reports_each_model_and_leaves_a_bad_one_out_of_the_mean(tmp_path):
-    Model(op("TANH", model_input(np.zeros(100_000, np.float32)))).save(tmp_path / "good.tflite")
+def run(script, *arguments):
+    """The result, and the cells of the table's rows."""
+    result = subprocess.run([sys.executable, BENCH / script, *arguments], capture_output=True, text=True, check=False)
+    return result, [[cell.strip(" *") for cell in line.split("|")[1:-1]] for line in result.stdout.splitlines()[2:]]
+
+
+def save_model(path):
+    return Model(op("TANH", model_input(np.zeros((1, 100_000), np.float32)))).save(path)
+
+
+def test_compare_reports_each_model_and_leaves_a_bad_one_out_of_the_mean(tmp_path):
+    save_model(tmp_path / "good.tflite")
     (tmp_path / "bad.tflite").touch()
-    command = [sys.executable, SCRIPT, tmp_path, "--rounds", "1"]
-    result = subprocess.run(command, capture_output=True, text=True, check=False)
-    _, row, mean = (line.split() for line in result.stdout.splitlines())
-    ours, theirs, ratio = (float(cell.removesuffix("x")) for cell in row[:3])
-    assert ratio == pytest.approx(theirs / ours, rel=0.05, abs=0.01)
-    assert mean[0] == row[2]
+    result, (row, mean) = run(
+        "compare.py", tmp_path, "--rounds", "1", "--threads", "1", "2", "--chart", tmp_path / "a.svg"
+    )
+    assert (row[0], row[2], row[4]) == ("`good`", mean[2], mean[4])
     assert "bad.tflite was not timed" in result.stderr
     assert result.returncode == 2
+    assert ">good</text>" in (tmp_path / "a.svg").read_text()
+
+
+def test_footprint_gives_every_figure(tmp_path):
+    result, ((name, *figures),) = run("footprint.py", save_model(tmp_path / "good.tflite"))
+    assert (result.returncode, name) == (0, "`good`")
+    assert len([float(figure.removesuffix("x")) for figure in figures]) == 6

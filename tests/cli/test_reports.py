@@ -92,6 +92,14 @@ def test_a_profile_accounts_for_every_operator_at_the_shape_that_ran(cli, dense)
     assert [part for part in ["p50", "GMAC/s", "FULLY_CONNECTED"] if part not in text] == []
 
 
+def test_a_profile_holds_products_against_the_peak(cli, dense):
+    report = cli.json("bench", "--runs", "1", "--profile")
+    peak = report["peak_gmacs_per_second"]["float32"]
+    shares = [row["gmacs_per_second"] / peak for row in report["profile"]]
+    assert [row["share_of_peak"] for row in report["profile"]] == pytest.approx(shares)
+    assert cli.json("bench", "--runs", "1", "--profile", "--backends", "reference")["peak_gmacs_per_second"] is None
+
+
 def test_bench_fills_inputs_of_every_kind(cli):
     values = [[1.0], [1], [True], ["text"], np.int8([1]), np.float16([1]), np.complex64([1]), np.uint64([1])]
     cli.model([model_input(value) for value in values])

@@ -27,8 +27,8 @@ def test_products_with_few_or_many_outliers(draw, dtype, share):
 
 @pytest.mark.parametrize("weight", [-127, 127])
 @pytest.mark.parametrize("zero_point", [-128, -64, 0, 63, 127])
-def test_every_pair_of_inputs_times_the_largest_weights(zero_point, weight):
-    """Each row has one pair. With a scale of 1, a sum that is off by one shows, as long as the biases bring it near 0."""
+def test_pairs_of_inputs_times_the_largest_weights(zero_point, weight):
+    """Each row has one pair. Some bias brings its sum near 0, where with a scale of 1 any error shows."""
     rows = np.full((256 * 256, 64), zero_point, np.int8)
     rows[:, :2] = np.indices((256, 256)).reshape(2, -1).T - 128
     weights = constant(np.full((256, 64), weight, np.int8), Quant(1.0))
@@ -43,7 +43,9 @@ def test_every_pair_of_inputs_times_the_largest_weights(zero_point, weight):
 def test_sums_of_every_pair_of_bytes(draw, name, dtype):
     first, second = (np.indices((256, 256)) + np.iinfo(dtype).min).astype(dtype)
     x, y = (model_input(values, draw.quant(dtype, draw.choice(4, 4, 0.1, 30))) for values in (first, second))
-    check(op(name, x, y, out=draw.spec(dtype, 8), fused_activation_function=draw.activation()), cpu_alone=True, runs=[{}])
+    check(
+        op(name, x, y, out=draw.spec(dtype, 8), fused_activation_function=draw.activation()), cpu_alone=True, runs=[{}]
+    )
 
 
 @for_dtypes("int8", "uint8")

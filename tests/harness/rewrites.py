@@ -33,14 +33,18 @@ def conv(x, channels, depth, size=1, stride=1, padding="SAME", **options):
     return op("CONV_2D", x, weights, floats(channels), padding=padding, stride_h=stride, stride_w=stride, **options)
 
 
-def profile(model):
-    """The rows of `litho bench --profile` on the reference backend, whose kernels are named for their primitives."""
+def profile(model, backend="reference"):
+    """The rows of `litho bench --profile` on one backend. The reference's kernels are named for their primitives."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "model.tflite")
         (model if isinstance(model, Model) else Model(model)).save(path)
-        flags = ["--backends", "reference", "--profile", "--json", "--runs", "1", "--warmup", "0"]
+        flags = ["--backends", backend, "--profile", "--json", "--runs", "1", "--warmup", "0"]
         command = [Path(litho.__file__).with_name("litho"), "bench", path, *flags]
         return json.loads(subprocess.run(command, stdout=subprocess.PIPE, timeout=60, check=True).stdout)["profile"]
+
+
+def cpu_kernels(model):
+    return [row["kernel"] for row in profile(model, "cpu")]
 
 
 def checked_kernels(model, **options):
