@@ -78,3 +78,11 @@ def test_long_rows_of_few_channels(draw, layer, dtype):
     sizes = {"channels": draw.integer(1, 8)} if layer is conv_2d else {}
     y = layer(draw, draw.input(dtype, shape), window, **sizes)
     check(op("ADD", y, draw.input(dtype, y.shape), out=draw.spec(dtype)), cpu_alone=True, runs=[{}])
+
+
+@for_dtypes(*NETWORK_TYPES)
+@property_test()
+def test_pointwise_conv_2d_to_few_channels(draw, dtype):
+    x = draw.input(dtype, draw.image_shape(channels=15 + draw.channels(200)))
+    y = conv_2d(draw, x, draw_window(draw, size=(1, 1)), channels=draw.integer(1, 4), make=draw.parameter)
+    check(y, cpu_alone=True)

@@ -154,7 +154,7 @@ class ConvKernel final : public RowKernel {
     // The parts of a plain convolution are all alike.
     for (const Product& part : std::span(products_).first(is_transposed_ ? products_.size() : 1)) {
       text += fmt::format(", taps {}+{} {}+{}, {} pixels {} apart, {}", part.y.first_tap, part.y.tap_step,
-                          part.x.first_tap, part.x.tap_step, part.pixels, part.pixels > 1 ? part.x.sweep.stride : 0,
+                          part.x.first_tap, part.x.tap_step, part.pixels, part.pixel_tap_step,
                           part.gemm.layout({nullptr, filter_.dtype, 1, 0}));
     }
     return text;

@@ -34,6 +34,22 @@ Size best_pixels(const ir::Sweep& x, Size channels) {
   return best;
 }
 
+/// All the phases along a row as one, if their channels fit in a panel together.
+std::optional<Lattice> join_phases(const std::vector<Lattice>& phases, const ir::Sweep& forward, Size channels) {
+  if (forward.stride == 1 || forward.stride > std::min(forward.input, forward.taps) ||
+      forward.stride * channels > microkernels().panel_columns) {
+    return std::nullopt;
+  }
+  ir::Sweep sweep = phases[0].sweep;
+  Size end = sweep.taps - sweep.padding;
+  for (const Lattice& phase : phases) {
+    sweep.padding = std::max(sweep.padding, phase.sweep.padding);
+    end = std::max(end, phase.sweep.taps - phase.sweep.padding);
+  }
+  sweep.taps = sweep.padding + end;
+  return Lattice{sweep, 0, 1, forward.padding + sweep.padding * forward.stride, -forward.stride};
+}
+
 }  // namespace
 
 std::vector<ConvPart> parts_of(const plan::Site& site) {
@@ -42,8 +58,14 @@ std::vector<ConvPart> parts_of(const plan::Site& site) {
   std::vector<ConvPart> parts;
   if (const auto* transposed = site.node->op.as<ir::ConvTranspose>()) {
     const Shape& output = site.out()[0].shape;
-    const std::vector<Lattice> columns = phases_of(transposed->window.sweep(1, output[2], filter[2]));
+    const ir::Sweep forward = transposed->window.sweep(1, output[2], filter[2]);
+    const std::vector<Lattice> columns = phases_of(forward);
+    const std::optional<Lattice> joined = join_phases(columns, forward, filter[0]);
     for (const Lattice& y : phases_of(transposed->window.sweep(0, output[1], filter[1]))) {
+      if (joined) {
+        parts.push_back({y, *joined, 0, 0, filter[0], forward.stride, 1});
+        continue;
+      }
       for (const Lattice& x : columns) {
         parts.push_back({y, x, 0, 0, filter[0]});
       }
@@ -56,11 +78,12 @@ std::vector<ConvPart> parts_of(const plan::Site& site) {
   const Size groups = input[3] / filter[3];
   const Size channels = filter[0] / groups;
   const Size pixels = groups == 1 && site.in()[1].has_data() ? best_pixels(x, channels) : 1;
+  const Size pixel_tap_step = pixels > 1 ? -x.stride : 0;
   x.taps += (pixels - 1) * x.stride;
   x.stride *= pixels;
   x.output = ceil_div(x.output, pixels);
   for (Size group = 0; group < groups; ++group) {
-    parts.push_back({{y}, {x}, group * filter[3], group * channels, channels, pixels});
+    parts.push_back({{y}, {x}, group * filter[3], group * channels, channels, pixels, pixel_tap_step});
   }
   return parts;
 }
@@ -72,10 +95,9 @@ bool rearranges_filter(const plan::Site& site, const ConvPart& part) {
 void rearrange_filter(const ConvPart& part, const ir::Tensor& filter, std::int32_t zero_point, std::byte* weights) {
   const Shape& shape = filter.shape;
   const Size tap_bytes = shape[3] * static_cast<Size>(dtype_size(filter.dtype));
-  const Size stride = part.x.sweep.stride / part.pixels;
   for_each_index({part.pixels, part.output_channels, part.y.sweep.taps, part.x.sweep.taps}, [&](const Index& at) {
     const Size row = part.y.first_tap + at[2] * part.y.tap_step;
-    const Size column = part.x.first_tap + (at[3] - at[0] * stride) * part.x.tap_step;
+    const Size column = part.x.first_tap + at[3] * part.x.tap_step + at[0] * part.pixel_tap_step;
     if (column >= 0 && column < shape[2]) {
       weights =
           std::copy_n(filter.data + ((at[1] * shape[1] + row) * shape[2] + column) * tap_bytes, tap_bytes, weights);

@@ -27,6 +27,7 @@ struct ConvPart {
   /// With too few channels to fill a vector, each row of the product makes this many neighbouring pixels.
   /// Then `x` sweeps the window that covers all of theirs.
   Size pixels = 1;
+  Size pixel_tap_step = 0;  ///< In the filter, from the tap that one pixel uses at some place to the next one's.
 };
 
 std::vector<ConvPart> parts_of(const plan::Site& site);

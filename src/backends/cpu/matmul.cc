@@ -2,6 +2,7 @@
 
 #include "backends/cpu/blocking.h"
 #include "backends/cpu/copy.h"
+#include "backends/cpu/dot_product.h"
 #include "backends/cpu/gemm.h"
 #include "backends/cpu/packed_weights.h"
 #include "backends/cpu/row_kernel.h"
@@ -16,17 +17,16 @@ Shape leading_axes(const ir::Tensor& matrices) { return matrices.shape.slice(0, 
 /// A matrix product or a pointwise convolution, as a batch of products.
 struct Layout {
   explicit Layout(const plan::Site& site)
-      : depth(site.in()[0].shape.back()),
-        columns(site.out()[0].shape.back()),
-        result_size(static_cast<Size>(dtype_size(site.out()[0].dtype))) {
+      : columns(site.out()[0].shape.back()), result_size(static_cast<Size>(dtype_size(site.out()[0].dtype))) {
     const ir::Tensor& result = site.out()[0];
     rows = element_count(result.shape.slice(0, result.rank() - 1));
     const auto* matmul = site.node->op.as<ir::MatMul>();
+    depth = matmul != nullptr ? matmul->depth(site.in()[0].shape) : site.in()[0].shape.back();
+    row_bytes = depth * static_cast<Size>(dtype_size(site.in()[0].dtype));
     if (matmul == nullptr) {
       image = result.shape;
       return;
     }
-    depth = matmul->depth(site.in()[0].shape);
     transpose_lhs = matmul->transpose_lhs;
     transpose_rhs = matmul->transpose_rhs;
     rhs_matrices = element_count(leading_axes(site.in()[1]));
@@ -61,6 +61,7 @@ struct Layout {
   Size depth;
   Size columns;
   Size result_size;
+  Size row_bytes;
   Size rows;
   Shape image;  ///< The result's, for a convolution.
   bool transpose_lhs = false;
@@ -118,8 +119,7 @@ class MatMulKernel final : public RowKernel {
   void compute_rows(ir::Operands in, const Image& input, const Image& output, Size begin, Size end,
                     std::byte* scratch) const override {
     layout_.for_each_block(output, begin, end, most_rows_, microkernels().tile_rows, [&](Size done, const Tile& tile) {
-      multiply(input[begin] + done * layout_.depth * gemm_.format().input_size(), weights_.constant(), 0, tile, in,
-               scratch);
+      multiply(input[begin] + done * layout_.row_bytes, weights_.constant(), 0, tile, in, scratch);
     });
   }
 
@@ -174,14 +174,16 @@ class MatMulKernel final : public RowKernel {
   PackedWeights weights_;
 };
 
-class SplitKernel final : public RowKernel {
+/// A product by one matrix, of a kind that reads its rows as they are stored.
+template <typename Product>
+class DirectKernel final : public RowKernel {
  public:
-  SplitKernel(const plan::Site& site, plan::Resources& resources)
+  DirectKernel(const plan::Site& site, plan::Resources& resources)
       : layout_(site),
         tail_(site),
-        product_(site, layout_.depth, layout_.columns, resources),
-        blocking_({layout_.rows, SplitProduct::kTileRows, product_.block_rows(), layout_.columns,
-                   product_.cycles_per_row(), 2 * layout_.rows < layout_.columns},
+        product_(site, layout_.depth, layout_.columns, tail_.leading_range(), resources),
+        blocking_({layout_.rows, Product::kTileRows, product_.block_rows(), layout_.columns, product_.cycles_per_row(),
+                   2 * layout_.rows < layout_.columns},
                   resources.threads) {
     resources.scratch.reserve_per_thread(product_.scratch_bytes(layout_.rows));
   }
@@ -190,7 +192,7 @@ class SplitKernel final : public RowKernel {
     blocking_.run(resources.threads, blocking_.count(), [&](Size index, int thread) {
       const Blocking::Block block = blocking_[index];
       const Size offset = block.first_row * layout_.columns + block.first_column;
-      multiply(in[0].data + block.first_row * layout_.depth, block.first_column,
+      multiply(in[0].data + block.first_row * layout_.row_bytes, block.first_column,
                {out[0].data + offset * layout_.result_size, offset, layout_.columns, block.rows, block.columns}, in,
                resources.scratch.of_thread(thread));
     });
@@ -203,28 +205,32 @@ class SplitKernel final : public RowKernel {
   void compute_rows(ir::Operands in, const Image& input, const Image& output, Size begin, Size end,
                     std::byte* scratch) const override {
     layout_.for_each_block(
-        output, begin, end, product_.block_rows(), SplitProduct::kTileRows,
-        [&](Size done, const Tile& tile) { multiply(input[begin] + done * layout_.depth, 0, tile, in, scratch); });
+        output, begin, end, product_.block_rows(), Product::kTileRows,
+        [&](Size done, const Tile& tile) { multiply(input[begin] + done * layout_.row_bytes, 0, tile, in, scratch); });
   }
 
  private:
   void multiply(const std::byte* rows, Size first_column, const Tile& tile, ir::Operands in, std::byte* scratch) const {
-    product_.multiply(rows, tile.rows, {tile.data, tile.stride, first_column, tile.columns}, scratch);
+    product_.multiply(in, rows, tile.rows, {tile.data, tile.stride, first_column, tile.columns}, scratch);
     tail_.apply(in, tile);
   }
 
   Layout layout_;
   Tail tail_;
-  SplitProduct product_;
+  Product product_;
   Blocking blocking_;
 };
 
 plan::Plan plan_product(std::string_view kind, const plan::Site& site) {
   if (site.is_static) {
     const Layout layout(site);
-    if (layout.batches.rank() == 0 && layout.transpose_rhs && !layout.transpose_lhs &&
-        SplitProduct::suits(site, layout.depth, layout.columns)) {
-      return {fmt::format("split_{}_{}", kind, site.in()[0].dtype), plan::construct<SplitKernel>};
+    const bool is_direct =
+        layout.batches.rank() == 0 && !layout.transpose_lhs && (layout.transpose_rhs || layout.columns == 1);
+    if (is_direct && DotProduct::suits(site, layout.depth, layout.columns)) {
+      return {fmt::format("dot_{}_{}", kind, site.in()[0].dtype), plan::construct<DirectKernel<DotProduct>>};
+    }
+    if (is_direct && SplitProduct::suits(site, layout.depth, layout.columns)) {
+      return {fmt::format("split_{}_{}", kind, site.in()[0].dtype), plan::construct<DirectKernel<SplitProduct>>};
     }
   }
   return {fmt::format("{}_{}", kind, site.in()[0].dtype), plan::construct<MatMulKernel>};

@@ -97,6 +97,15 @@ struct GemmArgs {
   Size output_stride;
 };
 
+struct DotArgs {
+  const void* rows;  ///< One after another.
+  Size row_count;
+  Size depth;
+  const void* weights;
+  void* sums;
+  Size sum_stride;
+};
+
 /// Four neighbouring inputs of a row, or what is left of them, that a split product multiplies apart.
 struct Outlier {
   std::uint32_t row;
@@ -252,6 +261,9 @@ struct Microkernels {
   /// memory that it saves.
   void (*gemm_i16_by_bytes)(const GemmArgs&, std::int16_t zero_point);
   const SplitKernels* split;  ///< Null unless they are faster than the set's other products.
+  /// Each row times one column of weights as they are stored, plus its bias.
+  void (*dots_f32)(const DotArgs&, float bias);
+  void (*dots_8)(const DotArgs&, std::int32_t bias, ByteInput rows, ByteInput weights);
   void (*requantize)(const Sums&, const Requantization&);
   /// Subtracts the zero point from `rows` runs of `count` bytes. The output is padded, and each run may
   /// spill into what follows it.

@@ -26,7 +26,8 @@ bool SplitProduct::suits(const plan::Site& site, Size depth, Size columns) {
          columns >= 24 && depth * columns >= 1024;
 }
 
-SplitProduct::SplitProduct(const plan::Site& site, Size depth, Size columns, plan::Resources& resources)
+SplitProduct::SplitProduct(const plan::Site& site, Size depth, Size columns, FloatRange range,
+                           plan::Resources& resources)
     : micro_(microkernels()),
       depth_(depth),
       columns_(columns),
@@ -34,7 +35,7 @@ SplitProduct::SplitProduct(const plan::Site& site, Size depth, Size columns, pla
       weights_(byte_input(site.in()[1].dtype, integer_recipe(site)->weight_zero_point)),
       // After a ReLU most inputs are at the end of the range, and two of those must be safe.
       centre_(std::clamp<std::int16_t>(input_.zero_point, 64, 191)),
-      stage_(site, {0, columns}, {}, resources),
+      stage_(site, {0, columns}, range, resources),
       initial_sums_(resources.weights.get(site.node, "split sums", [&] { return make_initial_sums(site.in()[1]); })),
       panels_(
           site.in()[1], fmt::format("split {} {}x{}", site.in()[1].dtype, depth, columns), weight_bytes(),
@@ -105,7 +106,8 @@ Size SplitProduct::scratch_bytes(Size rows) const {
   return round_up(std::max(split, widened), kAlignment) + 6 * Size{kAlignment};
 }
 
-void SplitProduct::multiply(const std::byte* rows, Size count, const Gemm::Results& results, std::byte* scratch) const {
+void SplitProduct::multiply(ir::Operands /*in*/, const std::byte* rows, Size count, const Gemm::Results& results,
+                            std::byte* scratch) const {
   SplitRows split = lay_out(count, scratch);
   split.input = reinterpret_cast<const std::uint8_t*>(rows);
   const Size outliers = micro_.split->split_rows(split);

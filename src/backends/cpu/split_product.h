@@ -18,7 +18,7 @@ class SplitProduct {
   /// Whether this processor has the microkernels, and they pay, for constant weights stored as [column][depth].
   static bool suits(const plan::Site& site, Size depth, Size columns);
 
-  SplitProduct(const plan::Site& site, Size depth, Size columns, plan::Resources& resources);
+  SplitProduct(const plan::Site& site, Size depth, Size columns, FloatRange range, plan::Resources& resources);
 
   Size weight_bytes() const { return depth_ * round_up(columns_, kChannelBlock); }
   Size block_rows() const;
@@ -26,7 +26,8 @@ class SplitProduct {
   Size scratch_bytes(Size rows) const;
 
   /// The rows are as the input stores them, one after another, and no more than a block of them, give or take a tile.
-  void multiply(const std::byte* rows, Size count, const Gemm::Results& results, std::byte* scratch) const;
+  void multiply(ir::Operands in, const std::byte* rows, Size count, const Gemm::Results& results,
+                std::byte* scratch) const;
 
  private:
   Buffer make_initial_sums(const ir::Tensor& weights) const;

@@ -1,4 +1,5 @@
 #include "backends/cpu/micro/depthwise.h"
+#include "backends/cpu/micro/dot.h"
 #include "backends/cpu/micro/elementwise.h"
 #include "backends/cpu/micro/gemm.h"
 #include "backends/cpu/micro/pack.h"
@@ -27,6 +28,8 @@ constinit const Microkernels kMicrokernels = {
 #if defined(LITHO_SPLIT_PRODUCTS)
     .split = &kSplitKernels,
 #endif
+    .dots_f32 = dots_f32,
+    .dots_8 = dots_8,
     .requantize = requantize,
     .widen = widen_runs,
     .gather_f32 = gather_f32,
