@@ -29,9 +29,9 @@ SMALL_HEAP := max_allocation_size_mb=128
 .PHONY: demo test test-full docs conform lint format install venv deps missing-deps missing-test-deps clean
 .NOTPARALLEL:
 
-# Less optimisation builds sooner. The microkernels keep their own.
+# Less optimisation, and only this machine's instruction set, build sooner. The microkernels keep their own optimisation.
 demo: missing-deps
-	cmake -S . -B build/demo -G Ninja -DCMAKE_CXX_FLAGS_RELEASE=-O1
+	cmake -S . -B build/demo -G Ninja -DCMAKE_CXX_FLAGS_RELEASE=-O1 -DLITHO_HOST_SET_ONLY=ON
 	cmake --build build/demo --target litho_cli
 	build/demo/bin/litho run examples/digits/digits.tflite examples/digits/digit.png --labels examples/digits/labels.txt
 

@@ -28,7 +28,7 @@ file(CONFIGURE OUTPUT ${generated}/builtin_profiles.inc CONTENT "@profile_rows@"
 
 # The unit tests link these objects, to reach what the shared library hides.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
-list(FILTER sources EXCLUDE REGEX "/backends/cpu/micro/|/targets/document.cc")
+list(FILTER sources EXCLUDE REGEX "/backends/cpu/(micro/|instruction_sets.cc)|/targets/document.cc")
 add_library(litho_core OBJECT ${sources} ${generated}/schema_generated.h)
 target_include_directories(litho_core PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(litho_core SYSTEM PRIVATE ${generated})
@@ -47,22 +47,12 @@ target_link_libraries(litho_toml PRIVATE fmt::fmt tomlplusplus::tomlplusplus)
 target_sources(litho_core INTERFACE $<TARGET_OBJECTS:litho_toml>)
 target_link_libraries(litho_core INTERFACE $<LINK_ONLY:tomlplusplus::tomlplusplus>)
 
-# The microkernels, once for each instruction set: its name, the bytes of its vectors, and its flags.
-function(litho_add_instruction_set name vector_bytes)
-  set(target litho_${name})
-  add_library(${target} OBJECT backends/cpu/micro/table.cc)
-  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
-  target_link_libraries(${target} PRIVATE fmt::fmt)
-  target_compile_definitions(${target} PRIVATE LITHO_ISA=${name} LITHO_ISA_NAME="${name}"
-                             LITHO_ISA_HEADER="backends/cpu/micro/${name}.h" LITHO_VECTOR_BYTES=${vector_bytes})
-  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O3> -fno-math-errno ${ARGN})
-  target_sources(litho_core INTERFACE $<TARGET_OBJECTS:${target}>)
-endfunction()
-
-litho_add_instruction_set(portable 16)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  litho_add_instruction_set(avx2 32 -mavx2 -mfma -DLITHO_SPLIT_PRODUCTS)
+include(${PROJECT_SOURCE_DIR}/cmake/InstructionSets.cmake)
+if(LITHO_EMULATED_SETS)
+  list(APPEND litho_sets ${litho_emulated_sets})
 endif()
+litho_add_set_list(litho_set_list ${litho_sets})
+target_link_libraries(litho_core INTERFACE litho_set_list)
 
 add_library(litho SHARED)
 add_library(litho::litho ALIAS litho)

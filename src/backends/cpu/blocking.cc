@@ -13,7 +13,7 @@ Blocking::Blocking(const Work& work, const ThreadPool& threads) : work_(work) {
 
   const Size steps = ceil_div(work.rows, work.row_step);
   const Size column_shares = work.weights_are_larger ? shares : ceil_div(shares, std::max<Size>(steps, 1));
-  column_blocks_ = std::min(column_shares, ceil_div(work.columns, kChannelBlock));
+  column_blocks_ = std::min(column_shares, ceil_div(work.columns, microkernels().panel_columns));
   const Size wanted = ceil_div(steps, ceil_div(work.most_rows + 2, work.row_step));
   row_blocks_ = std::min(steps, round_up(wanted, ceil_div(shares, std::max<Size>(column_blocks_, 1))));
 }
@@ -28,9 +28,9 @@ Blocking::Block Blocking::operator[](Size index) const {
   const Size row_block = index % row_blocks_;
   const Size column_block = index / row_blocks_;
   const Size first_row = edge(row_block, row_blocks_, work_.rows, work_.row_step);
-  const Size first_column = edge(column_block, column_blocks_, work_.columns, kChannelBlock);
+  const Size first_column = edge(column_block, column_blocks_, work_.columns, microkernels().panel_columns);
   return {first_row, edge(row_block + 1, row_blocks_, work_.rows, work_.row_step) - first_row, first_column,
-          edge(column_block + 1, column_blocks_, work_.columns, kChannelBlock) - first_column};
+          edge(column_block + 1, column_blocks_, work_.columns, microkernels().panel_columns) - first_column};
 }
 
 Size Blocking::largest_rows() const {

@@ -29,7 +29,7 @@ struct Product : ConvPart {
       : ConvPart(part),
         patch(choose_patch(site)),
         canvas({y.sweep, patch.rows}, {x.sweep, patch.columns}, site.in()[1].shape[3], site.in()[0].shape[3],
-               {integer_recipe(site), site.in()[0].dtype}),
+               Gemm::format_for(site)),
         gemm(site, sizes(site), range, resources) {
     const Size rows = site.in()[0].shape[0] * y.sweep.output * x.sweep.output;
     const Size step = patch.columns == x.sweep.output ? patch.columns : microkernels().tile_rows;
@@ -47,7 +47,7 @@ struct Product : ConvPart {
 
   Patch choose_patch(const plan::Site& site) const {
     const Size depth = site.in()[1].shape[3];
-    const RowFormat format(integer_recipe(site), site.in()[0].dtype);
+    const RowFormat format = Gemm::format_for(site);
     const Size taps = y.sweep.taps * x.sweep.taps;
     const Size own_elements = depth * std::min(taps, y.sweep.taps * x.sweep.stride);
     return largest_patch(*this, block_rows(format, own_elements, taps * depth, output_channels * pixels));

@@ -15,8 +15,6 @@ namespace {
 constexpr Size kMaxTaps = 256;
 /// The pixels that are listed at once.
 constexpr Size kRunPixels = 128;
-/// The integer sums that wait for their output stage, in the first-level cache.
-constexpr Size kWaitingSums = kRunPixels * kChannelBlock;
 
 /// The input is read where it lies, through lists of its pixels. In those, a pixel of zeros stands for the padding.
 class DepthwiseKernel final : public RowKernel {
@@ -28,7 +26,7 @@ class DepthwiseKernel final : public RowKernel {
         x_(sweep(site, 1)),
         channels_(site.in()[0].shape[3]),
         pixel_bytes_(channels_ * static_cast<Size>(dtype_size(dtype_))),
-        read_bytes_(pixel_bytes_ / channels_ * round_up(channels_, kChannelBlock)),
+        read_bytes_(pixel_bytes_ / channels_ * padded_channels()),
         // Windows that lie a dilation apart share taps, as neighbours do without one.
         phases_(x_.stride == 1 ? x_.dilation : 1),
         step_(x_.dilation == phases_ ? std::min(x_.stride, x_.taps) : x_.taps),
@@ -86,10 +84,11 @@ class DepthwiseKernel final : public RowKernel {
     return site.node->op.as<ir::Conv>()->window.sweep(axis, site.in()[0].shape[axis + 1], site.in()[1].shape[axis + 1]);
   }
 
+  Size padded_channels() const { return round_up(channels_, microkernels().panel_columns); }
   Size taps() const { return y_.taps * x_.taps; }
   double cycles_per_row() const { return static_cast<double>(x_.output * channels_ * (taps() + 2)) / 11; }
   Size bytes_per_channel() const { return 4 * (integer_ != nullptr ? depthwise_pairs(y_.taps, x_.taps) : taps()); }
-  Size weight_bytes() const { return round_up(channels_, kChannelBlock) * bytes_per_channel(); }
+  Size weight_bytes() const { return padded_channels() * bytes_per_channel(); }
   Size list_bytes() const { return y_.taps * pitch_ * Size{sizeof(void*)}; }
   Size scratch_bytes() const { return list_bytes() + 2 * read_bytes_; }
 
@@ -177,7 +176,7 @@ class DepthwiseKernel final : public RowKernel {
     }
   }
 
-  /// A whole block of channels, read from one of the tensor's last pixels, would pass its end.
+  /// A whole panel of channels, read from one of the tensor's last pixels, would pass its end.
   void copy_last_pixels(const Job& job, std::span<const std::byte*> list) const {
     const Size bytes = std::min(read_bytes_, job.input.end() - job.input.data);
     const std::byte* last = job.input.end() - bytes;
@@ -209,10 +208,10 @@ class DepthwiseKernel final : public RowKernel {
     const auto sum = dtype_ == DType::Int8    ? micro.depthwise_i8
                      : dtype_ == DType::UInt8 ? micro.depthwise_u8
                                               : micro.depthwise_i16;
-    alignas(kAlignment) std::array<std::int32_t, kWaitingSums + 1>
+    alignas(kAlignment) std::array<std::int32_t, kRunPixels * kChannelBlock + 1>
         sums;  // NOLINT(cppcoreguidelines-pro-type-member-init)
     args.output = sums.data();
-    args.output_stride = std::min(kRunPixels / count * kChannelBlock, round_up(channels_, kChannelBlock));
+    args.output_stride = std::min(kRunPixels / count * micro.panel_columns, padded_channels());
     for (Size first = 0; first < channels_; first += args.output_stride) {
       args.first_channel = first;
       args.channels = std::min(args.output_stride, channels_ - first);

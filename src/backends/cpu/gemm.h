@@ -25,7 +25,8 @@ void pack_panel(const Matrix& weights, Size depth, Size columns, const ir::Integ
 
 /// About how long the microkernels take for a multiply-accumulate.
 inline double cycles_per_mac(const RowFormat& format) {
-  return (format.is_float() ? 1 : 0.7) / static_cast<double>(microkernels().panel_columns);
+  const double cost = format.is_float() ? 1 : format.is_bytes() ? 0.25 : microkernels().pair_cost;
+  return cost / static_cast<double>(microkernels().panel_columns);
 }
 
 /// How many rows of a product to multiply at once, if each has `row_elements` of its own.
@@ -43,7 +44,11 @@ class Gemm {
 
   Gemm(const plan::Site& site, const Sizes& sizes, FloatRange range, plan::Resources& resources);
 
+  /// Bytes, wherever the processor has a dot product for them.
+  static RowFormat format_for(const plan::Site& site);
   const RowFormat& format() const { return format_; }
+  /// Whether rows of the input can be multiplied where they lie.
+  bool reads_stored_rows() const { return format_.is_as_stored() && padded_run_depth() == sizes_.run_depth; }
   OutputStage& output_stage() { return output_stage_; }
   Size depth() const { return sizes_.runs * sizes_.run_depth; }
   Size columns() const { return sizes_.channels.columns(); }
@@ -55,7 +60,7 @@ class Gemm {
   /// Names all that packing depends on, bar the data, for `plan::WeightCache`.
   std::string layout(const Matrix& weights) const;
 
-  /// Rows in `format()`. A run of odd depth is followed by one readable element.
+  /// Rows in `format()`. Each run can be read to a multiple of four bytes.
   struct Rows {
     const std::byte* data;
     Size count;
@@ -66,25 +71,32 @@ class Gemm {
   struct Results {
     std::byte* data;  ///< Of the first row and `first_column`.
     Size stride;
-    Size first_column;  ///< A multiple of `kChannelBlock`.
+    Size first_column;  ///< The first of a panel.
     Size columns;
   };
   void multiply(const Rows& rows, const std::byte* panels, const Results& results) const;
 
  private:
-  Size padded_run_depth() const { return format_.is_float() ? sizes_.run_depth : round_up(sizes_.run_depth, 2); }
+  Size padded_run_depth() const { return (sizes_.run_depth + step_ - 1) & -step_; }
+  /// With, for bytes, the room of the term that each column begins with.
+  Size panel_depth() const { return sizes_.runs * padded_run_depth() + (format_.is_bytes() ? step_ : 0); }
+  Size panels_bytes() const { return panel_depth() * round_up(columns(), micro_.panel_columns) * weight_size(); }
+  bool has_row_terms() const { return format_.is_bytes() && byte_weights_->zero_point != 0 && depth() > 0; }
   Size weight_size() const { return byte_weights_ ? 1 : format_.element_size(); }
   void pack_as_bytes(Matrix weights, Size columns, std::byte* panel) const;
+  void pack_for_byte_rows(const Matrix& weights, Size columns, std::byte* panel) const;
+  void pack_zero_points(std::byte* panel) const;
   GemmArgs part_of(const GemmArgs& whole, Size row, Size rows, Size column, Size columns) const;
-  void sum(const GemmArgs& args) const;
-  void multiply_integers(const GemmArgs& whole, Size first_column) const;
+  void sum(const GemmArgs& args, const std::int32_t* row_terms = nullptr) const;
+  void multiply_integers(const GemmArgs& whole, const std::byte* panels, Size first_column) const;
   void multiply_in_64_bits(const GemmArgs& whole, Size first_column) const;
 
   const Microkernels& micro_;
   const ir::IntegerProduct* integer_;
   RowFormat format_;
+  Size step_;  ///< The elements in four bytes.
   Sizes sizes_;
-  /// If the weights stay bytes, how they are read.
+  /// If the weights stay bytes, how they are read: as signed, for rows of bytes.
   std::optional<ByteInput> byte_weights_;
   OutputStage output_stage_;
 };

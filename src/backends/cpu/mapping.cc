@@ -41,6 +41,7 @@ LinearForm linear_form(const ir::QuantizedBinary& recipe, ByteInput lhs, ByteInp
           .telling_bits = (1 << bits) - (1 << unclear_bits)};
 }
 
+constexpr Size kManyRows = 32;
 constexpr Size kShortRowBytes = 256;
 constexpr Size kLongRowBytes = 1024;
 
@@ -118,8 +119,8 @@ void Mapping::run(const ElementwiseArgs& args) const {
   const auto repeats = [](const Rectangle& x) { return x.step == 1 && x.stride == 0; };
   const bool lhs_repeats = repeats(args.lhs) && is_dense(args.rhs);
   const Size row_bytes = args.columns * size;
-  if (args.rows < 2 * kChannelBlock || row_bytes > kShortRowBytes || row_bytes == 0 ||
-      args.output_stride != args.columns || !(lhs_repeats || (repeats(args.rhs) && is_dense(args.lhs)))) {
+  if (args.rows < kManyRows || row_bytes > kShortRowBytes || row_bytes == 0 || args.output_stride != args.columns ||
+      !(lhs_repeats || (repeats(args.rhs) && is_dense(args.lhs)))) {
     return run_rows(args);
   }
   alignas(kAlignment) std::array<std::byte, kLongRowBytes> repeated;  // NOLINT(cppcoreguidelines-pro-type-member-init)

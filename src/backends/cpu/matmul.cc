@@ -126,7 +126,7 @@ class MatMulKernel final : public RowKernel {
  private:
   Size scratch_bytes() const {
     const Size rows = std::min(layout_.rows, round_up(most_rows_ + 2, microkernels().tile_rows));
-    const bool copies = !gemm_.format().is_float() || layout_.transpose_lhs;
+    const bool copies = !gemm_.reads_stored_rows() || layout_.transpose_lhs;
     return copies ? round_up((rows * layout_.depth + 2 * kChannelBlock) * gemm_.format().element_size(), kAlignment)
                   : 0;
   }
@@ -158,7 +158,7 @@ class MatMulKernel final : public RowKernel {
 
   void multiply(const std::byte* rows, const std::byte* panels, Size first_column, const Tile& tile, ir::Operands in,
                 std::byte* scratch) const {
-    if (!gemm_.format().is_float()) {
+    if (!gemm_.reads_stored_rows()) {
       gemm_.format().copy(rows, 0, scratch, 0, 1, tile.rows * layout_.depth);
       rows = scratch;
     }

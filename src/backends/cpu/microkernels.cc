@@ -2,30 +2,11 @@
 
 #include <cstdlib>
 #include <string>
-#include <vector>
+
+#include "backends/cpu/instruction_sets.h"
 
 namespace litho::cpu {
-
-namespace portable {
-extern const Microkernels kMicrokernels;
-}
-namespace avx2 {
-extern const Microkernels kMicrokernels;
-}
-
 namespace {
-
-/// The best first.
-std::vector<const Microkernels*> available_sets() {
-  std::vector<const Microkernels*> sets;
-#if defined(__x86_64__)
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
-    sets.push_back(&avx2::kMicrokernels);
-  }
-#endif
-  sets.push_back(&portable::kMicrokernels);
-  return sets;
-}
 
 const Microkernels& choose() {
   const char* variable = std::getenv("LITHO_ISA");

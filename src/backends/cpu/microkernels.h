@@ -14,8 +14,9 @@ namespace litho::cpu {
 
 using Size = std::ptrdiff_t;
 
-/// A multiple of every set's vectors. Whatever there is one of for each channel is padded to it.
-inline constexpr Size kChannelBlock = 16;
+/// A multiple of every set's `Microkernels::panel_columns`. Whatever there is one of for each channel is padded to it,
+/// or at least to whole panels.
+inline constexpr Size kChannelBlock = 32;
 
 struct FloatRange {
   float min = -HUGE_VALF;
@@ -25,12 +26,13 @@ struct FloatRange {
 /// Multipliers for a block of channels, laid out so that both roundings of `scale_twice` are one step:
 /// the high half of (x * mantissa + rounding), shifted right.
 struct alignas(64) ScaleBlock {
-  std::int32_t mantissa[kChannelBlock];
+  static constexpr Size kChannels = 16;
+  std::int32_t mantissa[kChannels];
   /// For products that are not negative and for those that are: of the even channels, and of the odd ones.
-  std::int64_t rounding[2][2][kChannelBlock / 2];
-  std::int32_t right_shift[kChannelBlock];
+  std::int64_t rounding[2][2][kChannels / 2];
+  std::int32_t right_shift[kChannels];
   /// Only a multiplier of 1/2 or more has one. It is rounded once, and its sign makes no difference.
-  std::int32_t left_shift[kChannelBlock];
+  std::int32_t left_shift[kChannels];
 };
 
 /// The cheapest arithmetic that is exact for a set of multipliers.
@@ -61,7 +63,7 @@ struct Sums {
   const void* data;
   Size stride;
   Size rows;
-  Size first_column;  ///< A multiple of `kChannelBlock`. `data` and `output` point at it.
+  Size first_column;  ///< The first of a panel. `data` and `output` point at it.
   Size columns;
   void* output;
   Size output_stride;
@@ -80,7 +82,8 @@ struct PanelSource {
 ///
 /// Weights lie in panels of `Microkernels::panel_columns` columns, padded with zeros. A float panel is
 /// [depth][column]. An integer one is int16 [depth / 2][column][2], and its rows are int16 too, both less their
-/// zero points. Its sums are int32, and are stored in whole vectors.
+/// zero points. A panel of bytes is an int32 for each column, which adds to its bias, and then int8
+/// [depth / 4][column][4]. Integer sums are int32, and are stored in whole vectors, of half a panel.
 struct GemmArgs {
   const void* rows;
   const Size* row_offsets;  ///< If null, the rows lie `row_stride` apart.
@@ -88,7 +91,7 @@ struct GemmArgs {
   Size row_count;
   const Size* run_offsets;  ///< Each row is made of runs, such as the lines of a window.
   Size run_count;
-  Size run_depth;  ///< Even, for integers.
+  Size run_depth;  ///< A whole number of four-byte steps, and at least one.
   const void* panels;
   Size panel_stride;
   Size column_count;
@@ -138,7 +141,7 @@ struct SplitKernels {
   void (*widen_panel)(const std::uint8_t* panel, Size depth, std::int16_t zero_point, std::int16_t* wide);
 };
 
-/// Neighbouring output pixels of a depthwise convolution. Each input pixel can be read to a whole block of channels.
+/// Neighbouring output pixels of a depthwise convolution. Each input pixel can be read to a whole panel of channels.
 struct DepthwiseArgs {
   const void* const* pixels;  ///< A list for each row of the window.
   Size pitch;                 ///< From one list to the next.
@@ -146,7 +149,7 @@ struct DepthwiseArgs {
   Size tap_rows;
   Size tap_columns;
   Size count;
-  Size first_channel;  ///< A multiple of `kChannelBlock`. `weights`, `bias` and `output` point at it.
+  Size first_channel;  ///< The first of a panel. `weights`, `bias` and `output` point at it.
   Size channels;
   const void* weights;
   const void* bias;
@@ -248,10 +251,25 @@ constexpr Size depthwise_pairs(Size tap_rows, Size tap_columns) {
   return 1 + tap_rows / 2 * tap_columns + tap_rows % 2 * (tap_columns + 1) / 2;
 }
 
+/// Products of bytes, four at a step. The functions are null in a set that has no instruction for them.
+struct ByteProducts {
+  bool has_signed_rows;  ///< Weights always are signed.
+  /// Packs a run of each column's weights, XOR `flip`, and adds their sum to `column_sums`, which is a panel wide.
+  void (*pack)(const PanelSource&, std::uint8_t flip, std::int8_t* packed, std::int32_t* column_sums);
+  /// As `Microkernels::widen`, but it only XORs.
+  void (*gather)(const std::uint8_t* input, Size input_stride, std::uint8_t* output, Size output_stride, Size rows,
+                 Size count, std::uint8_t flip);
+  /// Unless null, `row_terms` has a number to subtract from each row's sums. They lie half a panel apart.
+  void (*gemm)(const GemmArgs&, const std::int32_t* row_terms);
+};
+
 struct Microkernels {
   const char* name;
   Size panel_columns;
   Size tile_rows;
+  /// About how long `gemm_i16` takes for a multiply-accumulate, if `gemm_f32` takes 1.
+  double pair_cost;
+  ByteProducts bytes;
 
   void (*pack_f32)(const PanelSource&, float* panel);
   void (*pack_i16)(const PanelSource&, ByteInput, std::int16_t* panel);

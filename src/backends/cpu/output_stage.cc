@@ -48,7 +48,7 @@ Scaling OutputStage::choose_scaling() const {
 
 Buffer OutputStage::make_tables(const ir::Tensor* bias) const {
   const bool has_multipliers = integer_ != nullptr && !is_general_;
-  Buffer tables(bias_bytes() + (has_multipliers ? padded_columns() / kChannelBlock * sizeof(ScaleBlock) : 0));
+  Buffer tables(bias_bytes() + (has_multipliers ? padded_columns() / ScaleBlock::kChannels * sizeof(ScaleBlock) : 0));
   if (bias != nullptr) {
     read_bias(*bias, tables.data());
   }
@@ -58,8 +58,8 @@ Buffer OutputStage::make_tables(const ir::Tensor* bias) const {
     if (integer_->scaling == ir::IntegerProduct::Double) {
       reinterpret_cast<double*>(multipliers)[column] = integer_->scales[index];
     } else {
-      set_multiplier(reinterpret_cast<ScaleBlock*>(multipliers)[column / kChannelBlock], column % kChannelBlock,
-                     integer_->multipliers[index]);
+      set_multiplier(reinterpret_cast<ScaleBlock*>(multipliers)[column / ScaleBlock::kChannels],
+                     column % ScaleBlock::kChannels, integer_->multipliers[index]);
     }
   }
   return tables;

@@ -10,6 +10,11 @@ inline ByteInput byte_input(DType dtype, std::int32_t zero_point) {
   return {flip, static_cast<std::int16_t>(zero_point + flip)};
 }
 
+/// The flip and the zero point that make the elements signed instead.
+inline ByteInput as_signed(ByteInput how) {
+  return {static_cast<std::uint8_t>(how.flip ^ 0x80), static_cast<std::int16_t>(how.zero_point - 0x80)};
+}
+
 inline ByteRange byte_range(std::int32_t zero_point, IntegerRange range) {
   return {static_cast<std::int16_t>(zero_point), static_cast<std::int16_t>(range.min),
           static_cast<std::int16_t>(range.max)};
@@ -33,7 +38,7 @@ inline void set_multiplier(ScaleBlock& block, Size channel, Multiplier multiplie
 
 inline UniformScale uniform_scale(Multiplier multiplier) {
   UniformScale uniform = {{}, is_below_half(multiplier) ? Scaling::Signed : Scaling::General};
-  for (Size channel = 0; channel < kChannelBlock; ++channel) {
+  for (Size channel = 0; channel < ScaleBlock::kChannels; ++channel) {
     set_multiplier(uniform.block, channel, multiplier);
   }
   return uniform;

@@ -12,7 +12,7 @@ namespace {
 /// So many 8-bit terms sum in 32 bits.
 constexpr Size kMaxTerms = Size{1} << 23;
 /// The results that are summed side by side.
-constexpr Size kStrip = 4 * kChannelBlock;
+constexpr Size kStrip = 2 * kChannelBlock;
 
 /// A tensor as [outer, terms, inner].
 struct Layout {

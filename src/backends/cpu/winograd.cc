@@ -21,8 +21,13 @@ ir::Sweep tile_sweep(const plan::Site& site, int axis, Size tile) {
   return sweep;
 }
 
+/// A tile of 1 is the plain convolution, which may multiply bytes. Transformed numbers outgrow those.
+RowFormat format_for(const plan::Site& site, Size tile) {
+  return tile == 1 ? Gemm::format_for(site) : RowFormat(integer_recipe(site), site.in()[0].dtype);
+}
+
 double cycles_per_tile(const plan::Site& site, Size tile) {
-  const RowFormat format(integer_recipe(site), site.in()[0].dtype);
+  const RowFormat format = format_for(site, tile);
   const Size lanes = microkernels().panel_columns / 2;
   const auto depth = static_cast<double>(site.in()[1].shape[3]);
   const auto columns = static_cast<double>(round_up(site.in()[1].shape[0], lanes));
@@ -36,12 +41,11 @@ double cycles_per_tile(const plan::Site& site, Size tile) {
 }
 
 /// Larger tiles take fewer products, but more weights, which are slow to fetch once they have left the caches.
-/// A tile of 1 is the plain convolution.
 double estimate_cycles(const plan::Site& site, Size tile) {
   constexpr double kCachedBytes = 1 << 20;
   const Shape& output = site.out()[0].shape;
   const Size tiles = output[0] * ceil_div(output[1], tile) * ceil_div(output[2], tile);
-  const Size element_size = RowFormat(integer_recipe(site), site.in()[0].dtype).element_size();
+  const Size element_size = format_for(site, tile).element_size();
   const auto bytes = static_cast<double>((tile + 2) * (tile + 2) * output[3] * site.in()[1].shape[3] * element_size);
   return static_cast<double>(tiles) * cycles_per_tile(site, tile) + 0.05 * bytes +
          0.2 * std::max(bytes - kCachedBytes, 0.0);
@@ -88,6 +92,7 @@ class WinogradKernel final : public plan::Kernel {
       : integer_(integer_recipe(site)),
         format_(integer_, site.in()[0].dtype),
         transforms_((format_.is_float() ? microkernels().winograd_f32 : microkernels().winograd_i16)[tile / 4]),
+        panel_(microkernels().panel_columns),
         tile_(tile),
         side_(tile + kTaps - 1),
         depth_(site.in()[1].shape[3]),
@@ -127,8 +132,8 @@ class WinogradKernel final : public plan::Kernel {
   Size tile_rows() const { return ceil_div(output_[1], tile_); }
   Size longest_run() const { return std::min(tile_columns(), blocking_.largest_rows()); }
   Size panel_depth() const { return format_.is_float() ? depth_ : round_up(depth_, 2); }
-  Size padded_depth() const { return round_up(depth_, kChannelBlock); }
-  Size padded_columns() const { return round_up(output_[3], kChannelBlock); }
+  Size padded_depth() const { return round_up(depth_, panel_); }
+  Size padded_columns() const { return round_up(output_[3], panel_); }
   Size point_weights() const { return panel_depth() * padded_columns(); }
   // A further cache line keeps the tiles from falling into the same sets.
   Size input_stride() const { return points() * padded_depth() + Size{kAlignment} / format_.element_size(); }
@@ -150,14 +155,13 @@ class WinogradKernel final : public plan::Kernel {
   }
 
   void pack_weights(const ir::Tensor& filter, std::byte* packed) const {
-    const Size panel = microkernels().panel_columns;
-    const Size count = panel_depth() * panel;
+    const Size count = panel_depth() * panel_;
     const Size size = format_.element_size();
     const Buffer taps(kTaps * kTaps * count * size);
-    for (Size column = 0; column < output_[3]; column += panel) {
+    for (Size column = 0; column < output_[3]; column += panel_) {
       for (Size tap = 0; tap < kTaps * kTaps; ++tap) {
         const std::byte* stored = filter.data + (column * kTaps * kTaps + tap) * depth_ * format_.input_size();
-        pack_panel({stored, filter.dtype, 1, kTaps * kTaps * depth_}, depth_, std::min(panel, output_[3] - column),
+        pack_panel({stored, filter.dtype, 1, kTaps * kTaps * depth_}, depth_, std::min(panel_, output_[3] - column),
                    integer_, taps.data() + tap * count * size);
       }
       transforms_.weights({taps.data(), 0, kTaps * count, count},
@@ -196,8 +200,8 @@ class WinogradKernel final : public plan::Kernel {
           .run_count = 1,
           .run_depth = panel_depth(),
           .panels = weights_.constant() + (point * point_weights() + block.first_column * panel_depth()) * size,
-          .panel_stride = panel_depth() * micro.panel_columns,
-          .column_count = round_up(block.columns, micro.panel_columns / 2),
+          .panel_stride = panel_depth() * panel_,
+          .column_count = round_up(block.columns, panel_ / 2),
           .output = products + point * padded_columns() * 4,
           .output_stride = product_stride()};
       format_.is_float() ? micro.gemm_f32(args, {}) : micro.gemm_i16(args);
@@ -206,7 +210,7 @@ class WinogradKernel final : public plan::Kernel {
 
   void transform_output(const std::byte* products, const Patch& run, const Blocking::Block& block, std::byte* lines,
                         ir::Operands in, const ir::Tensor& output) const {
-    const Size columns = round_up(block.columns, kChannelBlock);
+    const Size columns = round_up(block.columns, panel_);
     const Size line_stride = tile_ * run.columns * columns;
     transforms_.output({products, product_stride(), side_ * padded_columns(), padded_columns()},
                        {lines, tile_ * columns, line_stride, columns}, run.columns, block.columns,
@@ -225,6 +229,7 @@ class WinogradKernel final : public plan::Kernel {
   const ir::IntegerProduct* integer_;
   RowFormat format_;
   const WinogradTransforms& transforms_;
+  Size panel_;
   Size tile_;
   Size side_;  ///< Of the input that a tile needs.
   Size depth_;

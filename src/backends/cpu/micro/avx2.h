@@ -28,11 +28,15 @@ LITHO_INLINE F32 load_few<F32>(const void* address, Size count) {
   return _mm256_maskload_ps(static_cast<const float*>(address), __m256i(wanted));
 }
 
+#ifndef LITHO_BYTE_PRODUCTS
+inline constexpr double kPairCost = 0.7;
+
 LITHO_INLINE I32 add_pair_products(I32 sums, I16 a, I16 b) {
   // Left to add them itself, the compiler regroups the sums and copies them from register to register.
   asm("vpaddd %1, %0, %0" : "+x"(sums) : "x"(_mm256_madd_epi16(__m256i(a), __m256i(b))));
   return sums;
 }
+#endif
 
 LITHO_INLINE I16 widen(U8 bytes) { return I16(_mm256_cvtepu8_epi16(__m128i(bytes))); }
 

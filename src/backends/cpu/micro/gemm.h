@@ -24,7 +24,7 @@ struct FloatArithmetic : PlainArithmetic {
   FloatRange range;
 
   static LITHO_INLINE F32 weights(const float* packed) { return load<F32>(packed); }
-  static LITHO_INLINE F32 accumulate(F32 sums, F32 input, F32 weights) { return multiply_add(input, weights, sums); }
+  static LITHO_INLINE F32 accumulate(F32 sums, auto input, F32 weights) { return multiply_add(input, weights, sums); }
   LITHO_INLINE void finish(float* output, F32 sums, Size count) const {
     store_first(output, clamp(sums, range.min, range.max), count);
   }
@@ -40,6 +40,10 @@ struct PairArithmetic : PlainArithmetic {
   static LITHO_INLINE I32 accumulate(I32 sums, I32 input, I16 weights) {
     return add_pair_products(sums, I16(input), weights);
   }
+  template <int kLane>
+  static LITHO_INLINE I32 accumulate(I32 sums, Lane<kLane, I32> input, I16 weights) {
+    return add_pair_products(sums, input, weights);
+  }
   static LITHO_INLINE void finish(std::int32_t* output, I32 sums, Size /*count*/) { store(output, sums); }
 };
 
@@ -50,6 +54,19 @@ struct BytePairArithmetic : PairArithmetic {
   LITHO_INLINE I16 weights(const std::uint8_t* packed) const { return widen(load<U8>(packed)) - zero_point; }
 };
 
+#ifdef LITHO_BYTE_PRODUCTS
+struct QuadArithmetic : PairArithmetic {
+  using Element = std::uint8_t;
+  using Weight = std::int8_t;
+  const std::int32_t* row_terms;
+
+  static LITHO_INLINE Bytes weights(const std::int8_t* packed) { return load<Bytes>(packed); }
+  static LITHO_INLINE I32 accumulate(I32 sums, auto input, Bytes weights) {
+    return add_byte_products(sums, input, weights);
+  }
+};
+#endif
+
 /// Fetches the panels that come next, a little at each step of the work on these, so that large weights arrive from
 /// memory while the processor is busy.
 class Lookahead {
@@ -59,9 +76,9 @@ class Lookahead {
       : address_(reinterpret_cast<std::uintptr_t>(next_panel)),
         stride_(static_cast<std::uint32_t>(step_bytes + tiles - 1) / static_cast<std::uint32_t>(tiles)) {}
 
-  LITHO_INLINE void step() {
+  LITHO_INLINE void step(Size steps) {
     __builtin_prefetch(reinterpret_cast<const void*>(address_), 0, 2);
-    address_ += stride_;
+    address_ += steps * stride_;
   }
 
  private:
@@ -102,22 +119,57 @@ __attribute__((noinline)) void multiply_columns(const GemmArgs& args, const Arit
     }
 
     const Weight* packed = panel;
+    const auto at = [&](int v) __attribute__((always_inline)) {
+      return packed + v / 2 * panel_stride + v % 2 * kLanes * kStep;
+    };
+    if constexpr (requires { arithmetic.row_terms; }) {
+      LITHO_UNROLL for (int v = 0; v < kVectors; ++v) {
+        const I32 start = add(sums[0][v], load<I32>(at(v)));
+        LITHO_UNROLL for (int r = 0; r < kRows; ++r) { sums[r][v] = start; }
+      }
+      packed += kWide * kStep;
+      if (arithmetic.row_terms != nullptr) {
+        LITHO_UNROLL for (int r = 0; r < kRows; ++r) {
+          const auto term = splat<I32>(arithmetic.row_terms[(first_row + r) * kLanes]);
+          LITHO_UNROLL for (int v = 0; v < kVectors; ++v) { sums[r][v] = I32(U32(sums[r][v]) - U32(term)); }
+        }
+      }
+    }
+    const auto step = [&](const auto& input_of) __attribute__((always_inline)) {
+      LITHO_UNROLL for (int r = 0; r < kRows; ++r) {
+        const auto input = input_of(r);
+        LITHO_UNROLL for (int v = 0; v < kVectors; ++v) {
+          sums[r][v] = arithmetic.accumulate(sums[r][v], input, arithmetic.weights(at(v)));
+        }
+      }
+      packed += kWide * kStep;
+    };
     const Size* run = args.run_offsets;
     do {
       Size k = *run;
       const Size end = k + args.run_depth;
+#ifdef LITHO_LANE_PRODUCTS
+      // One load of each row serves four steps.
+      for (; k + 4 * kStep <= end; k += 4 * kStep) {
+        if constexpr (kOnePanel) {
+          lookahead.step(4);
+        }
+        Vector inputs[kRows];
+        LITHO_UNROLL for (int r = 0; r < kRows; ++r) { inputs[r] = load<Vector>(rows[r] + k); }
+        step([&](int r) { return Lane<0, Vector>{inputs[r]}; });
+        step([&](int r) { return Lane<1, Vector>{inputs[r]}; });
+        step([&](int r) { return Lane<2, Vector>{inputs[r]}; });
+        step([&](int r) { return Lane<3, Vector>{inputs[r]}; });
+      }
+      if (k == end) {
+        continue;
+      }
+#endif
       do {
         if constexpr (kOnePanel) {
-          lookahead.step();
+          lookahead.step(1);
         }
-        LITHO_UNROLL for (int r = 0; r < kRows; ++r) {
-          const auto input = splat<Vector>(load<Sum>(rows[r] + k));
-          LITHO_UNROLL for (int v = 0; v < kVectors; ++v) {
-            const auto weights = arithmetic.weights(packed + v / 2 * panel_stride + v % 2 * kLanes * kStep);
-            sums[r][v] = arithmetic.accumulate(sums[r][v], input, weights);
-          }
-        }
-        packed += kWide * kStep;
+        step([&](int r) __attribute__((always_inline)) { return splat<Vector>(load<Sum>(rows[r] + k)); });
       } while ((k += kStep) != end);
     } while (++run != args.run_offsets + args.run_count);
 
@@ -158,5 +210,11 @@ inline void gemm_i16(const GemmArgs& args) { multiply(args, PairArithmetic{}); }
 inline void gemm_i16_by_bytes(const GemmArgs& args, std::int16_t zero_point) {
   multiply(args, BytePairArithmetic{{}, zero_point});
 }
+
+#ifdef LITHO_BYTE_PRODUCTS
+inline void gemm_bytes(const GemmArgs& args, const std::int32_t* row_terms) {
+  multiply(args, QuadArithmetic{{}, row_terms});
+}
+#endif
 
 }  // namespace litho::cpu::LITHO_ISA

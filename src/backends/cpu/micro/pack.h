@@ -134,4 +134,50 @@ inline void pack_i16(const PanelSource& source, ByteInput how, std::int16_t* pan
   }
 }
 
+#ifdef LITHO_BYTE_PRODUCTS
+inline void gather_bytes(const std::uint8_t* input, Size input_stride, std::uint8_t* output, Size output_stride,
+                         Size rows, Size count, std::uint8_t flip) {
+  using Vector = std::conditional_t<kVectorBytes <= kChannelBlock, Bytes, I8>;
+  convert_runs<Vector>(input, input_stride, output, output_stride, rows, count,
+                       [flip](Vector bytes) { return Vector(bytes ^ static_cast<std::int8_t>(flip)); });
+}
+
+inline void pack_bytes(const PanelSource& source, std::uint8_t flip, std::int8_t* packed, std::int32_t* column_sums) {
+  const auto* stored = static_cast<const std::uint8_t*>(source.data);
+  if (source.column_stride == 1 && source.depth_stride != 1) {
+    const auto row = [&](Size k) {
+      if (k >= source.depth) {
+        return U16{};
+      }
+      const std::uint8_t* bytes = stored + k * source.depth_stride;
+      return U16(widen(U8((source.columns == kWide ? load<U8>(bytes) : load_few<U8>(bytes, source.columns)) ^ flip)));
+    };
+    const auto two_rows = [&](Size k) { return I16(row(k) | row(k + 1) << 8); };
+    for (Size k = 0; k < source.depth; k += 4) {
+      store(packed + k * kWide, in_lane_order(interleave(two_rows(k), two_rows(k + 2))));
+    }
+  } else {
+    constexpr Size kChunk = 512;
+    constexpr Size kStride = kChunk + kVectorBytes;
+    alignas(kVectorBytes) std::uint8_t flipped[kWide * kStride];
+    __builtin_memset(flipped + source.columns * kStride, 0, (kWide - source.columns) * kStride);
+    for (Size k = 0; k < source.depth; k += kChunk) {
+      const Size count = min(kChunk, source.depth - k);
+      gather_bytes(stored + k, source.column_stride, flipped, kStride, source.columns, count, flip);
+      for (Size column = 0; column < source.columns; ++column) {
+        store(flipped + column * kStride + count, std::int32_t{0});
+      }
+      transpose_32(flipped, kStride / 4, packed + k * kWide, kWide, kWide, (count + 3) / 4);
+    }
+  }
+  const auto ones = splat<I32>(0x01010101);
+  auto sums = load<I32Pair>(column_sums);
+  for (Size k = 0; k < source.depth; k += 4) {
+    sums = {add_byte_products(sums.low, ones, load<Bytes>(packed + k * kWide)),
+            add_byte_products(sums.high, ones, load<Bytes>(packed + k * kWide + kVectorBytes))};
+  }
+  store(column_sums, sums);
+}
+#endif
+
 }  // namespace litho::cpu::LITHO_ISA

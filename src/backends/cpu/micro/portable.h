@@ -1,4 +1,10 @@
 /// What the vector extension cannot say, in plain C++ for any processor.
+///
+/// Another set's header has all that this one has. It may also define these macros, and what goes with them:
+/// - LITHO_BYTE_PRODUCTS: `add_byte_products`, which adds to each sum the products of the four bytes that lie where it
+///   does, of a row and of signed weights; and `kSignedRows`.
+/// - LITHO_LANE_PRODUCTS: each multiply-add again, with a `Lane` for its row.
+/// - LITHO_ROUNDING_PRODUCTS: `round_twice`, in place of `multiply_even`, `by_sign` and `high_halves`.
 #pragma once
 
 #include "backends/cpu/micro/vector.h"
@@ -7,6 +13,7 @@ namespace litho::cpu::LITHO_ISA {
 
 /// The rows of a tile, which is one panel wide. Its sums should fill the registers.
 inline constexpr int kTileRows = 4;
+inline constexpr double kPairCost = 1.5;
 
 /// a * b + c, rounded once or twice.
 LITHO_INLINE F32 multiply_add(F32 a, F32 b, F32 c) { return a * b + c; }

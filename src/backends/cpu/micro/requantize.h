@@ -19,11 +19,17 @@ class Scaler {
         left_(load<I32>(block.left_shift + channel)) {}
 
   LITHO_INLINE Scaler(const Requantization& how, Size channel)
-      : Scaler(how.blocks[static_cast<std::size_t>(channel) / kChannelBlock],
-               Size(static_cast<std::size_t>(channel) % kChannelBlock)) {}
+      : Scaler(how.blocks[static_cast<std::size_t>(channel) / ScaleBlock::kChannels],
+               Size(static_cast<std::size_t>(channel) % ScaleBlock::kChannels)) {}
 
   LITHO_INLINE I32 operator()(I32 x) const { return reorder_halves(to_halves(x)); }
 
+#ifdef LITHO_ROUNDING_PRODUCTS
+  LITHO_INLINE I32 read(const std::int32_t* sums) const { return to_halves(load<I32>(sums)); }
+
+ private:
+  LITHO_INLINE I32 to_halves(I32 x) const { return round_twice<kScaling>(x, mantissas_[0], left_, right_); }
+#else
   /// The results are in the order of `high_halves`. It reads one element more than it scales.
   LITHO_INLINE I32 read(const std::int32_t* sums) const {
     return kScaling == Scaling::General ? to_halves(load<I32>(sums)) : scale(load<I32>(sums), load<I32>(sums + 1));
@@ -47,6 +53,7 @@ class Scaler {
                              : by_sign(product, roundings_[parity], negative_roundings_[parity]);
     return product + rounding;
   }
+#endif
 
   I32 mantissas_[2];
   I64 roundings_[2];

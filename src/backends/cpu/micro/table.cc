@@ -20,6 +20,10 @@ constinit const Microkernels kMicrokernels = {
     .name = LITHO_ISA_NAME,
     .panel_columns = kWide,
     .tile_rows = kTileRows,
+    .pair_cost = kPairCost,
+#ifdef LITHO_BYTE_PRODUCTS
+    .bytes = {.has_signed_rows = kSignedRows, .pack = pack_bytes, .gather = gather_bytes, .gemm = gemm_bytes},
+#endif
     .pack_f32 = pack_f32,
     .pack_i16 = pack_i16,
     .gemm_f32 = gemm_f32,

@@ -7,8 +7,10 @@
 
 #include "backends/cpu/microkernels.h"
 
+#ifndef LITHO_INLINE
 #define LITHO_INLINE inline __attribute__((always_inline))
 #define LITHO_UNROLL _Pragma("GCC unroll 16")
+#endif
 
 namespace litho::cpu::LITHO_ISA {
 
@@ -54,6 +56,12 @@ template <typename Vector, typename Scalar>
 LITHO_INLINE Vector splat(Scalar value) {
   return value - Vector{};
 }
+
+/// One 32-bit lane of a vector, standing for a vector that has it in every lane.
+template <int kLane, typename Vector>
+struct Lane {
+  Vector vector;
+};
 
 /// With a NaN, these give their second operand.
 template <typename T>
