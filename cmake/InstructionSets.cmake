@@ -1,6 +1,5 @@
 # The microkernels are compiled once for each instruction set.
 
-include_guard(GLOBAL)
 include(CheckCXXSymbolExists)
 
 option(LITHO_HOST_SET_ONLY "Build only the best instruction set of this machine, and the portable one" OFF)
@@ -8,7 +7,8 @@ option(LITHO_EMULATED_SETS "Let LITHO_ISA choose avx512_emulated and avxvnni_emu
 
 cmake_path(GET CMAKE_CURRENT_LIST_DIR PARENT_PATH litho_root)
 
-# HEADER is the set's own unless given. NEEDS is a field of `Processor` in instruction_sets.cc, and likewise.
+# Sets are added best first. One that is emulated names its HEADER, and what it NEEDS of the `Processor` in
+# instruction_sets.cc.
 function(litho_add_instruction_set name vector_bytes)
   cmake_parse_arguments(PARSE_ARGV 2 set "" "HEADER;NEEDS" FLAGS)
   if(NOT set_HEADER)
@@ -17,6 +17,7 @@ function(litho_add_instruction_set name vector_bytes)
   endif()
   set(target litho_${name})
   add_library(${target} OBJECT EXCLUDE_FROM_ALL ${litho_root}/src/backends/cpu/micro/table.cc)
+  set_property(GLOBAL APPEND PROPERTY LITHO_SETS ${name})
   set_target_properties(${target} PROPERTIES LITHO_NEEDS ${set_NEEDS})
   target_include_directories(${target} PRIVATE ${litho_root}/include ${litho_root}/src)
   target_link_libraries(${target} PRIVATE fmt::fmt)
@@ -25,27 +26,31 @@ function(litho_add_instruction_set name vector_bytes)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O3> -fno-math-errno ${set_FLAGS})
 endfunction()
 
-# Adds a set to `litho_sets`, which has the best first. `macro` tells whether the compiler finds it on this machine.
+# A set that LITHO_HOST_SET_ONLY may leave out. `macro` tells whether the compiler finds it on this machine.
 function(litho_offer_instruction_set name vector_bytes macro)
   if(LITHO_HOST_SET_ONLY)
     set(CMAKE_REQUIRED_FLAGS -march=native)
     set(CMAKE_REQUIRED_QUIET ON)
     check_cxx_symbol_exists(${macro} "" LITHO_HOST_HAS_${name})
-    if(litho_sets OR NOT LITHO_HOST_HAS_${name})
+    get_property(better GLOBAL PROPERTY LITHO_SETS)
+    if(better OR NOT LITHO_HOST_HAS_${name})
       return()
     endif()
   endif()
   litho_add_instruction_set(${name} ${vector_bytes} FLAGS ${ARGN})
-  set(litho_sets ${litho_sets} ${name} PARENT_SCOPE)
 endfunction()
 
-# Makes the object library `target`, in which `available_sets()` offers the named sets, and links them with it.
-function(litho_add_set_list target)
+# Makes the object library `target`, in which `available_sets()` offers the sets, and links them with it.
+function(litho_add_set_list target with_emulated)
   add_library(${target} OBJECT ${litho_root}/src/backends/cpu/instruction_sets.cc)
   target_include_directories(${target} PRIVATE ${litho_root}/include ${litho_root}/src)
   target_link_libraries(${target} PRIVATE fmt::fmt)
   set(rows "")
-  foreach(name IN LISTS ARGN)
+  get_property(sets GLOBAL PROPERTY LITHO_SETS)
+  if(NOT with_emulated)
+    list(FILTER sets EXCLUDE REGEX _emulated)
+  endif()
+  foreach(name IN LISTS sets)
     get_target_property(needs litho_${name} LITHO_NEEDS)
     string(APPEND rows "X(${name},${needs})")
     target_sources(${target} INTERFACE $<TARGET_OBJECTS:litho_${name}>)
@@ -54,20 +59,12 @@ function(litho_add_set_list target)
   target_sources(${target} INTERFACE $<TARGET_OBJECTS:${target}>)
 endfunction()
 
-set(litho_sets "")
-set(litho_emulated_sets "")
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   # GCC 12 warns of the undefined vectors in its own AVX-512 header.
   litho_offer_instruction_set(avx512 64 __AVX512VNNI__ -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni -mfma
                               $<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized -Wno-maybe-uninitialized>)
   litho_offer_instruction_set(avxvnni 32 __AVXVNNI__ -mavx2 -mfma -mavxvnni)
   litho_offer_instruction_set(avx2 32 __AVX2__ -mavx2 -mfma -DLITHO_SPLIT_PRODUCTS)
-
-  set(emulating -mavx2 -mfma -Og -Wno-psabi -include ${litho_root}/tests/microkernels/emulation.h)
-  litho_add_instruction_set(avx512_emulated 64 HEADER avx512 NEEDS avx2 FLAGS ${emulating})
-  litho_add_instruction_set(avxvnni_emulated 32 HEADER avxvnni NEEDS avx2 FLAGS ${emulating})
-  set_target_properties(litho_avx512_emulated litho_avxvnni_emulated PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-  set(litho_emulated_sets avx512_emulated avxvnni_emulated)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   # Scheduling before registers are allocated loads so far ahead that sums are spilled.
   set(in_order $<$<CXX_COMPILER_ID:GNU>:-fno-schedule-insns>)
@@ -75,4 +72,10 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   litho_offer_instruction_set(neon 16 __ARM_NEON ${in_order})
 endif()
 litho_add_instruction_set(portable 16)
-list(APPEND litho_sets portable)
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(emulating -mavx2 -mfma -Og -Wno-psabi -include ${litho_root}/tests/microkernels/emulation.h)
+  litho_add_instruction_set(avx512_emulated 64 HEADER avx512 NEEDS avx2 FLAGS ${emulating})
+  litho_add_instruction_set(avxvnni_emulated 32 HEADER avxvnni NEEDS avx2 FLAGS ${emulating})
+  set_target_properties(litho_avx512_emulated litho_avxvnni_emulated PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+endif()

@@ -48,10 +48,7 @@ target_sources(litho_core INTERFACE $<TARGET_OBJECTS:litho_toml>)
 target_link_libraries(litho_core INTERFACE $<LINK_ONLY:tomlplusplus::tomlplusplus>)
 
 include(${PROJECT_SOURCE_DIR}/cmake/InstructionSets.cmake)
-if(LITHO_EMULATED_SETS)
-  list(APPEND litho_sets ${litho_emulated_sets})
-endif()
-litho_add_set_list(litho_set_list ${litho_sets})
+litho_add_set_list(litho_set_list ${LITHO_EMULATED_SETS})
 target_link_libraries(litho_core INTERFACE litho_set_list)
 
 add_library(litho SHARED)

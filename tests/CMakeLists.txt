@@ -9,3 +9,5 @@ gtest_discover_tests(litho_unit_tests)
 
 add_executable(litho_operator_table operator_table.cc)
 target_link_libraries(litho_operator_table PRIVATE litho_core)
+
+add_subdirectory(microkernels)

@@ -44,4 +44,6 @@ inline UniformScale uniform_scale(Multiplier multiplier) {
   return uniform;
 }
 
+ByteArithmetic byte_arithmetic(const ir::QuantizedBinary& recipe, DType lhs, DType rhs);
+
 }  // namespace litho::cpu
