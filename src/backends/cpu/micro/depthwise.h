@@ -100,6 +100,20 @@ inline void depthwise_f32(const DepthwiseArgs& args, FloatRange range) {
 // The processor multiplies integers in pairs. A tap is paired with the one below it, and in a last row that has
 // none, with the one beside it. The very last, if it is left over, is paired with a weight of zero for the one before.
 
+#ifdef LITHO_WIDENING_PRODUCTS
+LITHO_INLINE I32Pair pair_taps(I16 first, I16 second) { return {I32(first), I32(second)}; }
+
+LITHO_INLINE I32Pair add_taps(I32Pair sums, I32Pair a, I32Pair b) {
+  return add_products(add_products(sums, I16(a.low), I16(b.low)), I16(a.high), I16(b.high));
+}
+#else
+LITHO_INLINE I32Pair pair_taps(I16 first, I16 second) { return interleave(first, second); }
+
+LITHO_INLINE I32Pair add_taps(I32Pair sums, I32Pair a, I32Pair b) {
+  return {add_pair_products(sums.low, I16(a.low), I16(b.low)), add_pair_products(sums.high, I16(a.high), I16(b.high))};
+}
+#endif
+
 inline void pack_depthwise(const std::int16_t* weights, Size tap_rows, Size tap_columns, std::int16_t input_zero_point,
                            std::int16_t* packed) {
   const auto tap = [&](Size row, Size column) { return load<I16>(weights + (row * tap_columns + column) * kWide); };
@@ -107,10 +121,9 @@ inline void pack_depthwise(const std::int16_t* weights, Size tap_rows, Size tap_
   I32Pair correction = {};
   std::int16_t* next = packed;
   const auto append = [&](I16 first, I16 second) {
-    const I32Pair pairs = interleave(first, second);
+    const I32Pair pairs = pair_taps(first, second);
     store(next += 2 * kWide, pairs);
-    correction = {add_pair_products(correction.low, offset, I16(pairs.low)),
-                  add_pair_products(correction.high, offset, I16(pairs.high))};
+    correction = add_taps(correction, pair_taps(offset, offset), pairs);
   };
   Size row = 0;
   for (; row + 1 < tap_rows; row += 2) {
@@ -138,9 +151,11 @@ LITHO_INLINE void depthwise_integer_tile(const DepthwiseArgs& args, Size pixel, 
   I32 low[kPixels];
   I32 high[kPixels];
   const auto accumulate = [&](int p, const void* first, const void* second, Size pair) __attribute__((always_inline)) {
-    const I32Pair inputs = interleave(read(first), read(second));
-    low[p] = add_pair_products(low[p], I16(inputs.low), load<I16>(weights + pair * 2 * kWide));
-    high[p] = add_pair_products(high[p], I16(inputs.high), load<I16>(weights + pair * 2 * kWide + kWide));
+    const I32Pair sums =
+        add_taps({low[p], high[p]}, pair_taps(read(first), read(second)),
+                 {load<I32>(weights + pair * 2 * kWide), load<I32>(weights + pair * 2 * kWide + kWide)});
+    low[p] = sums.low;
+    high[p] = sums.high;
   };
   LITHO_UNROLL for (int p = 0; p < kPixels; ++p) {
     low[p] = load<I32>(weights);

@@ -9,6 +9,8 @@ namespace litho::cpu::LITHO_ISA {
 
 struct PlainArithmetic {
   static constexpr int kMostRows = kTileRows;
+  /// Whether a panel begins with a step that adds to the bias.
+  static constexpr bool kHasColumnTerms = false;
 
   template <typename Vector>
   static LITHO_INLINE Vector start(Vector bias, Size /*row*/) {
@@ -58,8 +60,12 @@ struct BytePairArithmetic : PairArithmetic {
 struct QuadArithmetic : PairArithmetic {
   using Element = std::uint8_t;
   using Weight = std::int8_t;
+  static constexpr bool kHasColumnTerms = true;
   const std::int32_t* row_terms;
 
+  LITHO_INLINE I32 start(I32 bias, Size row) const {
+    return row_terms == nullptr ? bias : I32(U32(bias) - U32(splat<I32>(row_terms[row * kLanes])));
+  }
   static LITHO_INLINE Bytes weights(const std::int8_t* packed) { return load<Bytes>(packed); }
   static LITHO_INLINE I32 accumulate(I32 sums, auto input, Bytes weights) {
     return add_byte_products(sums, input, weights);
@@ -112,29 +118,22 @@ __attribute__((noinline)) void multiply_columns(const GemmArgs& args, const Arit
       rows[0] = base + first_row * args.row_stride;
       LITHO_UNROLL for (int r = 1; r < kRows; ++r) { rows[r] = rows[r - 1] + args.row_stride; }
     }
-    LITHO_UNROLL for (int r = 0; r < kRows; ++r) {
-      LITHO_UNROLL for (int v = 0; v < kVectors; ++v) {
-        sums[r][v] = arithmetic.start(load<Vector>(bias + v * kLanes), first_row + r);
-      }
-    }
 
     const Weight* packed = panel;
     const auto at = [&](int v) __attribute__((always_inline)) {
       return packed + v / 2 * panel_stride + v % 2 * kLanes * kStep;
     };
-    if constexpr (requires { arithmetic.row_terms; }) {
+    LITHO_UNROLL for (int r = 0; r < kRows; ++r) {
       LITHO_UNROLL for (int v = 0; v < kVectors; ++v) {
-        const I32 start = add(sums[0][v], load<I32>(at(v)));
-        LITHO_UNROLL for (int r = 0; r < kRows; ++r) { sums[r][v] = start; }
-      }
-      packed += kWide * kStep;
-      if (arithmetic.row_terms != nullptr) {
-        LITHO_UNROLL for (int r = 0; r < kRows; ++r) {
-          const auto term = splat<I32>(arithmetic.row_terms[(first_row + r) * kLanes]);
-          LITHO_UNROLL for (int v = 0; v < kVectors; ++v) { sums[r][v] = I32(U32(sums[r][v]) - U32(term)); }
+        auto start = load<Vector>(bias + v * kLanes);
+        if constexpr (Arithmetic::kHasColumnTerms) {
+          start = add(start, load<I32>(at(v)));
         }
+        sums[r][v] = arithmetic.start(start, first_row + r);
       }
     }
+    packed += Arithmetic::kHasColumnTerms ? kWide * kStep : 0;
+
     const auto step = [&](const auto& input_of) __attribute__((always_inline)) {
       LITHO_UNROLL for (int r = 0; r < kRows; ++r) {
         const auto input = input_of(r);

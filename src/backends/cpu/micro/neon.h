@@ -7,6 +7,7 @@
 
 #define LITHO_LANE_PRODUCTS
 #define LITHO_ROUNDING_PRODUCTS
+#define LITHO_WIDENING_PRODUCTS
 
 namespace litho::cpu::LITHO_ISA {
 
@@ -22,6 +23,10 @@ LITHO_INLINE F32 multiply_add(Lane<kLane, F32> a, F32 b, F32 c) {
 }
 
 LITHO_INLINE F32 sqrt(F32 x) { return vsqrtq_f32(x); }
+
+LITHO_INLINE I32Pair add_products(I32Pair sums, I16 a, I16 b) {
+  return {vmlal_s16(sums.low, vget_low_s16(a), vget_low_s16(b)), vmlal_high_s16(sums.high, a, b)};
+}
 
 // Nothing multiplies pairs, so they are taken apart: once for all the products that a vector is in.
 LITHO_INLINE int16x4_t firsts(I16 pairs) { return vmovn_s32(I32(pairs)); }

@@ -5,6 +5,7 @@
 ///   does, of a row and of signed weights; and `kSignedRows`.
 /// - LITHO_LANE_PRODUCTS: each multiply-add again, with a `Lane` for its row.
 /// - LITHO_ROUNDING_PRODUCTS: `round_twice`, in place of `multiply_even`, `by_sign` and `high_halves`.
+/// - LITHO_WIDENING_PRODUCTS: `add_products`, of 16-bit lanes to the 32-bit sums of an `I32Pair`.
 #pragma once
 
 #include "backends/cpu/micro/vector.h"
