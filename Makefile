@@ -9,10 +9,13 @@ BIN := .venv/bin
 PYTEST := $(BIN)/pytest -q -n $(JOBS)
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 PACKAGES := $(shell grep -v '^\#' packages.txt)
-# The browser in which the page of `litho check --html` is tested. Building needs none.
-deps missing-test-deps: PACKAGES += chromium
+ON_X86 := $(filter x86_64,$(shell uname -m))
+# Only the tests need these: a browser for the page of `litho check --html`, and what runs other instruction sets.
+deps missing-test-deps: PACKAGES += chromium $(if $(ON_X86),g++-aarch64-linux-gnu libsimde-dev qemu-user)
 CXX_FILES = $(wildcard $(shell git ls-files --cached --others --exclude-standard '*.cc' '*.h'))
 OPERATOR_DOCS := $(BIN)/python tests/operator_docs.py build/release/tests/litho_operator_table
+KERNEL_TESTS := $(addprefix tests/,ops/test_binary.py ops/test_convolution.py ops/test_product.py \
+  ops/test_wide_products.py test_graphs.py)
 SEEDS := $(CURDIR)/build/seeds
 CONFORM := ../shared/acceptance/conform.py
 # LiteRT answers this model with zeros, so it is no oracle for it: see BATCH_MATMUL among docs/numerics.md's departures.
@@ -26,7 +29,7 @@ SANITIZED := PYTHONPATH=build/sanitizers/python ASAN_OPTIONS=detect_leaks=0:allo
 # A mutant may rightly ask for gigabytes, which would take too long to fill.
 SMALL_HEAP := max_allocation_size_mb=128
 
-.PHONY: demo test test-full docs conform lint format install venv deps missing-deps missing-test-deps clean
+.PHONY: demo test test-aarch64 test-full docs conform lint format install venv deps missing-deps missing-test-deps clean
 .NOTPARALLEL:
 
 # Less optimisation, and only this machine's instruction set, build sooner. The microkernels keep their own optimisation.
@@ -35,15 +38,25 @@ demo: missing-deps
 	cmake --build build/demo --target litho_cli
 	build/demo/bin/litho run examples/digits/digits.tflite examples/digits/digit.png --labels examples/digits/labels.txt
 
-test: missing-test-deps install
+test: install $(if $(ON_X86),test-aarch64)
 	ctest --preset release
 	$(OPERATOR_DOCS) --check
 	$(PYTEST)
+
+test-aarch64: missing-test-deps
+	cmake -S tests/microkernels -B build/aarch64 -G Ninja --toolchain $(CURDIR)/tests/microkernels/aarch64.cmake \
+	  -DLITHO_WERROR=ON
+	cmake --build build/aarch64
+	ctest --test-dir build/aarch64 --output-on-failure --no-tests=error
 
 test-full: test
 	$(PYTEST) --hypothesis-profile=thorough
 	rm -rf $(SEEDS) && mkdir $(SEEDS)
 	LITHO_ISA=portable LITHO_SAVE_MODELS=$(SEEDS) $(PYTEST)
+ifneq ($(ON_X86),)
+	LITHO_ISA=avx512_emulated $(PYTEST) $(KERNEL_TESTS)
+	LITHO_ISA=avxvnni_emulated $(PYTEST) $(KERNEL_TESTS)
+endif
 	cmake --preset sanitizers
 	cmake --build --preset sanitizers
 	ctest --preset sanitizers
@@ -77,7 +90,7 @@ format: venv
 	$(BIN)/ruff format
 
 # One build, in the preset's folder, gives both the C++ tests and the wheel that the Python tests import.
-install: venv
+install: missing-test-deps venv
 	cmake --preset release
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pip install --verbose --no-build-isolation --no-deps \
 	  --config-settings=build-dir=build/release .

@@ -19,6 +19,8 @@ if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
   add_library(GTest::gtest_main ALIAS gtest_main)
 
   include(${root}cmake/InstructionSets.cmake)
+  # It has no instruction of its own to test, and builds much sooner so.
+  target_compile_options(litho_portable PRIVATE -Og)
 else()
   litho_find_package(fmt 9)
 endif()

@@ -48,8 +48,19 @@ struct Problem {
   }
 
   GemmArgs args(const void* input, const void* panels, const void* bias, void* output) const {
-    return {input, row_offsets.empty() ? nullptr : row_offsets.data(), row_stride, rows, run_offsets.data(), runs,
-            padded_run, panels, panel_depth() * panel, columns, bias, output, output_stride};
+    return {input,
+            row_offsets.empty() ? nullptr : row_offsets.data(),
+            row_stride,
+            rows,
+            run_offsets.data(),
+            runs,
+            padded_run,
+            panels,
+            panel_depth() * panel,
+            columns,
+            bias,
+            output,
+            output_stride};
   }
 
   /// Expects `finish(row, column, sum of the products)`, where `product` takes places in the input and the weights.
@@ -161,7 +172,9 @@ TEST_P(Microkernel, MultipliesBytes) {
     micro.bytes.gemm(args, has_row_terms ? row_terms.data() : nullptr);
 
     const auto weight = [&](Size w) { return static_cast<std::int8_t>(weights[w] ^ flip); };
-    const auto element = [&](Size x) { return micro.bytes.has_signed_rows ? static_cast<std::int8_t>(input[x]) : input[x]; };
+    const auto element = [&](Size x) {
+      return micro.bytes.has_signed_rows ? static_cast<std::int8_t>(input[x]) : input[x];
+    };
     p.expect(
         output, [&](Size x, Size w) { return element(x) * weight(w); },
         [&](Size row, Size column, double sum) {
@@ -175,6 +188,99 @@ TEST_P(Microkernel, MultipliesBytes) {
       }
       ASSERT_EQ(column_sums[column], sum);
     }
+  }
+}
+
+TEST_P(Microkernel, MultipliesSplitRows) {
+  if (micro.split == nullptr) {
+    GTEST_SKIP() << "This set does not split its products.";
+  }
+  FOR_EXAMPLES(100) {
+    const Size rows = draw_size(micro.tile_rows, 2);
+    const Size depth = 4 * draw_size(lanes, 3);
+    const Size columns = draw_size(lanes, 9);
+    const Size stride = padded(columns, panel);
+    const Size quads = rows * depth / 4;
+    const ByteInput how = {draw_byte_input().flip, static_cast<std::int16_t>(draw(64, 191))};
+    const auto weight_zero_point = static_cast<std::int16_t>(draw(0, 255));
+    const Array<std::uint8_t> input(rows * depth);
+    for (Size i = 0, rarity = draw_from({0, 40}); i < input.size(); ++i) {
+      input[i] = draw(0, rarity) == rarity / 2 ? input[i] : (how.zero_point + draw(-64, 64)) ^ how.flip;
+    }
+    const Array<std::uint8_t> panels(depth * stride);
+    const Array<std::int32_t> bias(stride);
+    const Array<std::int8_t> safe(rows * depth + 4 * lanes);
+    const Array<std::int32_t> row_terms(padded(rows, 4));
+    const Array<std::uint8_t> marks(padded(quads, 64) / 8);
+    const Guarded outliers(2 * quads * Size{sizeof(Outlier)});
+    SplitRows split = {input.data(),
+                       rows,
+                       depth,
+                       how.flip,
+                       how.zero_point,
+                       -weight_zero_point,
+                       quads,
+                       safe.data(),
+                       row_terms.data(),
+                       marks.data(),
+                       reinterpret_cast<Outlier*>(outliers.bytes())};
+    Output<std::int32_t> output(rows * stride);
+    const Size count = micro.split->split_rows(split);
+    const Size one_run = 0;
+    micro.split->multiply({safe.data(), nullptr, depth, rows, &one_run, 1, depth, panels.data(), depth * panel, columns,
+                           bias.data(), output.data(), stride},
+                          split, count);
+    const auto weight = [&](Size k, Size column) {
+      return panels[(column / panel * depth + k / 4 * 4) * panel + column % panel * 4 + k % 4] - weight_zero_point;
+    };
+    for (Size row = 0; row < rows; ++row) {
+      for (Size column = 0; column < columns; ++column) {
+        double sum = bias[column];
+        for (Size k = 0; k < depth; ++k) {
+          sum += centred(input[row * depth + k], how) * weight(k, column);
+        }
+        output.expect(row * stride + column, wrapped(sum));
+      }
+      output.ignore(row * stride + columns, (row + 1) * stride);
+    }
+    EXPECT_TRUE(output.is_right());
+    split.most_marks = 0;
+    EXPECT_EQ(micro.split->split_rows(split), count > 0 ? -1 : 0);
+
+    Output<std::int16_t> wide(depth * panel);
+    micro.split->widen_panel(panels.data(), depth, weight_zero_point, wide.data());
+    for (Size i = 0; i < wide.size(); ++i) {
+      wide.expect(i, weight(i / (2 * panel) * 2 + i % 2, i / 2 % panel));
+    }
+    EXPECT_TRUE(wide.is_right());
+  }
+}
+
+TEST_P(Microkernel, TakesDotProducts) {
+  FOR_EXAMPLES(40) {
+    const Size rows = draw(1, 5);
+    const Size depth = draw_size(lanes, 9);
+    const ByteInput row_bytes = draw_byte_input();
+    const ByteInput weight_bytes = draw_byte_input();
+    const Array<float> floats[] = {Array<float>(rows * depth), Array<float>(depth)};
+    const Array<std::uint8_t> bytes[] = {Array<std::uint8_t>(rows * depth), Array<std::uint8_t>(depth)};
+    Output<float> float_sums(extent(rows, 2, 1));
+    Output<std::int32_t> byte_sums(extent(rows, 2, 1));
+    micro.dots_f32({floats[0].data(), rows, depth, floats[1].data(), float_sums.data(), 2}, 0.5F);
+    micro.dots_8({bytes[0].data(), rows, depth, bytes[1].data(), byte_sums.data(), 2}, INT32_MAX, row_bytes,
+                 weight_bytes);
+    for (Size row = 0; row < rows; ++row) {
+      double float_sum = 0.5;
+      double byte_sum = INT32_MAX;
+      for (Size k = 0; k < depth; ++k) {
+        float_sum += floats[0][row * depth + k] * floats[1][k];
+        byte_sum += centred(bytes[0][row * depth + k], row_bytes) * centred(bytes[1][k], weight_bytes);
+      }
+      float_sums.expect(2 * row, float_sum);
+      byte_sums.expect(2 * row, wrapped(byte_sum));
+    }
+    EXPECT_TRUE(float_sums.is_right(1e-5));
+    EXPECT_TRUE(byte_sums.is_right());
   }
 }
 
@@ -258,7 +364,8 @@ TEST_P(Microkernel, Requantizes) {
       const double scale = scales[channel] = std::ldexp(multiplier.mantissa, multiplier.shift - 31);
       for (Size row = 0; row < rows; ++row) {
         const std::int32_t sum = sums[row * stride + column] = draw_sum(scale);
-        const std::int64_t scaled = scaling == Scaling::Double ? std::llround(sum * scale) : scale_twice(sum, multiplier);
+        const std::int64_t scaled =
+            scaling == Scaling::Double ? std::llround(sum * scale) : scale_twice(sum, multiplier);
         output.expect(row * output_stride + column, to_byte(scaled, range));
       }
     }
