@@ -6,6 +6,7 @@
 /// A **layout** is the walk that reads a tensor, in its own order, out of the transposed copy that is to replace it.
 
 #include <unordered_map>
+#include <unordered_set>
 
 #include "passes/match.h"
 #include "passes/passes.h"
@@ -21,7 +22,9 @@ Shape with_rank(Shape shape, int rank) {
   return shape;
 }
 
-StridedView transposition(const Shape& shape, const PerAxis& order) { return permuted(StridedView::whole(shape), order); }
+StridedView transposition(const Shape& shape, const PerAxis& order) {
+  return permuted(StridedView::whole(shape), order);
+}
 
 StridedView layout_of(const Shape& shape, const PerAxis& order) {
   return simplified(inverse(transposition(shape, order), element_count(shape)).value());
@@ -38,7 +41,8 @@ class Blind {
     }
     // Other reductions depend on the order of their terms by more than a float's rounding.
     const auto* reduce = node_.op.as<ir::Reduce>();
-    const bool sums = reduce != nullptr && (reduce->function == ir::Reduce::Sum || reduce->function == ir::Reduce::Mean);
+    const bool sums =
+        reduce != nullptr && (reduce->function == ir::Reduce::Sum || reduce->function == ir::Reduce::Mean);
     return is_elementwise(node_) || node_.op.is<ir::Concat>() ||
            ((sums || node_.op.is<ir::Pad>()) && editor_[node_.inputs[1]].has_data());
   }
@@ -106,7 +110,8 @@ class Blind {
     const ir::Reduce::Axes reduced = reduced_axes();
     PerAxis positions;
     for (int position = 0; position < order.rank(); ++position) {
-      if (const auto axis = static_cast<int>(order[position]); reduced[axis] && editor_[node_.inputs[0]].shape[axis] > 1) {
+      if (const auto axis = static_cast<int>(order[position]);
+          reduced[axis] && editor_[node_.inputs[0]].shape[axis] > 1) {
         positions.push_back(position);
       }
     }
@@ -151,8 +156,12 @@ class Planner {
         claim(reader, operand, *tensor.layout);
       }
     }
+    std::vector<const Node*> cancels;
     for (const ValueId id : reached_) {
-      gains_.back() += copies_saved(id) * editor_[id].elements();
+      gains_.back() += copies_saved(id, cancels) * editor_[id].elements();
+    }
+    if (gains_.back() > 0) {
+      cancelled_.insert(cancels.begin(), cancels.end());
     }
   }
 
@@ -211,39 +220,55 @@ class Planner {
     return found != claims_.end() && found->second.region == gains_.size() - 1;
   }
 
+  /// What a node copies, unless an earlier region has cancelled that copy.
+  std::optional<StridedView> live_view(const Node* node) const {
+    return cancelled_.contains(node) ? std::nullopt : view_of(editor_, node);
+  }
+
   /// How many fewer times a tensor is copied if the region takes it in its layout. A view can read either form.
-  int copies_saved(ValueId id) const {
+  /// Adds the transposes that would then cancel to `cancels`.
+  int copies_saved(ValueId id, std::vector<const Node*>& cancels) const {
     const Tensor& tensor = tensors_.at(id);
+    const Node* producer = editor_.producer(id);
     int is_still_needed = 0;  // In its own order.
     int is_transposed = 0;    // Into its layout, by a reader.
     bool is_read_inside = false;
     for (const Reader& reader : tensor.readers) {
-      if (const std::optional<StridedView> view = view_of(editor_, reader.node)) {
+      if (const std::optional<StridedView> view = live_view(reader.node)) {
         const std::optional<StridedView> undone = inverse(*view, editor_[id].elements());
-        is_transposed |= undone && simplified(*undone) == tensor.layout ? 1 : 0;
+        if (undone && simplified(*undone) == tensor.layout) {
+          is_transposed = 1;
+          if (is_inside(producer)) {
+            cancels.push_back(reader.node);
+          }
+        }
       } else if (is_inside(reader.node)) {
         is_read_inside = true;
       } else {
         is_still_needed = 1;
       }
     }
-    const Node* producer = editor_.producer(id);
     if (is_inside(producer)) {
       return is_transposed - is_still_needed;
     }
     if (!is_read_inside) {
       return 0;
     }
-    if (const std::optional<StridedView> view = view_of(editor_, producer)) {
-      const bool cancels = simplified(*view) == tensor.layout && editor_[producer->inputs[0]].elements() == editor_[id].elements();
-      return (cancels ? 1 : 0) - is_still_needed;
+    const std::optional<StridedView> view = live_view(producer);
+    if (!view) {
+      return is_transposed - 1;
     }
-    return is_transposed - 1;
+    if (simplified(*view) != tensor.layout || editor_[producer->inputs[0]].elements() != editor_[id].elements()) {
+      return -is_still_needed;
+    }
+    cancels.push_back(producer);
+    return 1 - is_still_needed;
   }
 
   const Editor& editor_;
   std::unordered_map<ValueId, Tensor> tensors_;
   std::unordered_map<const Node*, Claim> claims_;
+  std::unordered_set<const Node*> cancelled_;
   std::vector<std::int64_t> gains_;  ///< For each region, the elements that are no longer moved. The last is current.
   std::vector<ValueId> reached_;     ///< The tensors of the current region.
 };

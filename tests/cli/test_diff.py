@@ -80,6 +80,17 @@ def test_floats_have_a_tolerance_that_is_a_share_of_the_largest(cli):
     assert (places["shape"], places["against_shape"], places["differs"]) == ([1, 2], [2, 2], True)
 
 
+def test_outputs_that_differ_only_when_operators_are_fused(cli, rng):
+    # Sums of small integers are exact in any order, until the tenth has been folded into the weights.
+    x = model_input(rng.integers(-9, 10, (16, 40)).astype(np.float32))
+    cli.model(op("MUL", op("FULLY_CONNECTED", x, rng.integers(-9, 10, (16, 40)).astype(np.float32), None), 0.1))
+    np.save("x.npy", x.value)
+    report = diff(cli, "x.npy", "--tolerance", "0", status=1)
+    assert (report["first_difference"], report["outputs"][0]["differs"]) == (None, True)
+    assert "differ when operators are fused" in cli("diff", "model.tflite", "x.npy", "--tolerance", "0", status=1)
+    assert not diff(cli, "x.npy", status=0)["differs"]
+
+
 def test_equal_nans_infinities_and_strings_agree(cli):
     x, words = model_input([0.0, 1.0], name="x"), model_input(["a", "b"])
     cli.model([op("DIV", x, [0.0, 0.0]), op("GATHER", words, [1, 0]), x])

@@ -124,6 +124,13 @@ def test_transposes_stay_where_moving_them_would_make_more():
     assert count_copies(checked_kernels(transpose(add(add(*parts[:2]), parts[2]), [1, 0]))) == 1
 
 
+def test_two_regions_do_not_both_count_on_one_transpose():
+    y = float_input(3, 4)
+    for name in ("SIN", "COS", "SIN"):
+        y = op(name, transpose(y, [1, 0]))
+    assert count_copies(checked_kernels(transpose(y, [1, 0]))) == 0
+
+
 def test_scales_along_an_axis_pin_the_layout():
     x = model_input(np.arange(12, dtype=np.int8).reshape(3, 4), Quant(1.0))
     turned = transpose(x, [1, 0])

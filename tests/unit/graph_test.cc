@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <numeric>
+
 #include "backends/cpu/backend.h"
 #include "backends/reference/backend.h"
 #include "ir/builder.h"
@@ -96,6 +98,20 @@ TEST_F(GraphTest, ATailJoinsItsProducerAfterItsOtherOperand) {
 TEST_F(GraphTest, AResultThatOthersReadKeepsItsOwnNode) {
   const ValueId y = conv(input({1, 8, 8, 4}));
   EXPECT_THAT(optimized({b.add(Clamp{0, 6}, {y}), y}), ElementsAre("conv", "clamp"));
+}
+
+TEST_F(GraphTest, LongChainsCollapseAndKeepTheirOperators) {
+  constexpr int kLength = 5000;
+  Lookup successor = {DType::UInt8};
+  std::iota(successor.table.begin(), successor.table.end(), 1);
+  ValueId x = b.input({DType::UInt8, {2, 3}});
+  for (int index = 0; index < kLength; ++index) {
+    b.set_origin({0, index});
+    x = b.add(successor, {b.add(Transpose{}, {x, b.integers({1, 0})})});
+  }
+  EXPECT_THAT(optimized({x}), ElementsAre("lookup"));
+  EXPECT_EQ(graph.nodes[0].op.as<Lookup>()->table[0], kLength % 256);
+  EXPECT_EQ(graph.nodes[0].origins.size(), kLength);
 }
 
 TEST_F(GraphTest, NodesGoToTheFirstBackendThatAcceptsThem) {
