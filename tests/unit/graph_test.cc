@@ -4,8 +4,8 @@
 
 #include <numeric>
 
-#include "backends/cpu/backend.h"
 #include "backends/reference/backend.h"
+#include "backends/registry.h"
 #include "ir/builder.h"
 #include "passes/passes.h"
 #include "plan/partition.h"
@@ -117,11 +117,11 @@ TEST_F(GraphTest, LongChainsCollapseAndKeepTheirOperators) {
 TEST_F(GraphTest, NodesGoToTheFirstBackendThatAcceptsThem) {
   optimized({conv(b.add(Unary{Unary::Sin}, {conv(conv(input({1, 9, 9, 4})))}))});
   std::vector<std::string> partitions;
-  for (const auto& [backend, nodes] : plan::partition(graph, {&cpu::backend(), &reference::backend()})) {
+  for (const auto& [backend, nodes] : plan::partition(graph, {find_backend("cpu"), find_backend("reference")}, {})) {
     partitions.push_back(fmt::format("{} {}", backend->name(), nodes.size()));
   }
   EXPECT_THAT(partitions, ElementsAre("cpu 2", "reference 1", "cpu 1"));
-  const std::vector<plan::RefusedNode> refused = plan::find_refused(graph, {&cpu::backend()});
+  const std::vector<plan::RefusedNode> refused = plan::find_refused(graph, {find_backend("cpu")});
   ASSERT_EQ(refused.size(), 1);
   EXPECT_THAT(refused[0].reason, testing::StartsWith("cpu: "));
 }
