@@ -4,6 +4,7 @@ project(litho VERSION 0.1.0 DESCRIPTION "An engine and compiler for LiteRT model
 option(LITHO_CLI "Build the litho command" ${PROJECT_IS_TOP_LEVEL})
 option(LITHO_PYTHON "Build the Python module" OFF)
 option(LITHO_TESTS "Build the C++ tests and examples" OFF)
+option(LITHO_UNITY "Compile the sources of each folder together, which takes a third of the time" OFF)
 option(LITHO_WERROR "Treat warnings as errors" OFF)
 option(LITHO_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 

@@ -34,7 +34,7 @@ SMALL_HEAP := max_allocation_size_mb=128
 
 # Less optimisation, and only this machine's instruction set, build sooner. The microkernels keep their own optimisation.
 demo: missing-deps
-	cmake -S . -B build/demo -G Ninja -DCMAKE_CXX_FLAGS_RELEASE=-O1 -DLITHO_HOST_SET_ONLY=ON
+	cmake -S . -B build/demo -G Ninja -DLITHO_UNITY=ON -DCMAKE_CXX_FLAGS_RELEASE=-O1 -DLITHO_HOST_SET_ONLY=ON
 	cmake --build build/demo --target litho_cli
 	build/demo/bin/litho run examples/digits/digits.tflite examples/digits/digit.png --labels examples/digits/labels.txt
 
@@ -82,7 +82,7 @@ lint: install
 	$(BIN)/ruff check
 	$(BIN)/mypy
 	$(BIN)/run-clang-tidy.py -quiet -hide-progress -j $(JOBS) -p build/release -clang-tidy-binary $(BIN)/clang-tidy \
-	  '^$(CURDIR)/(src|cli|python|examples|tests)/'
+	  '^$(CURDIR)/(src|cli|python|examples|tests|build/release/.*/Unity)/'
 
 format: venv
 	$(BIN)/clang-format -i $(CXX_FILES)

@@ -55,6 +55,7 @@ add_executable(litho_cli
   peak.cc
   terminal.cc
   metadata_generated.h)
+litho_unite_folders(litho_cli)
 set_target_properties(litho_cli PROPERTIES OUTPUT_NAME litho RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 target_include_directories(litho_cli PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(litho_cli SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

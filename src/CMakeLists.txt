@@ -30,6 +30,7 @@ file(CONFIGURE OUTPUT ${generated}/builtin_profiles.inc CONTENT "@profile_rows@"
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 list(FILTER sources EXCLUDE REGEX "/backends/cpu/(micro/|instruction_sets.cc)|/targets/document.cc")
 add_library(litho_core OBJECT ${sources} ${generated}/schema_generated.h)
+litho_unite_folders(litho_core)
 target_include_directories(litho_core PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(litho_core SYSTEM PRIVATE ${generated})
 target_link_libraries(litho_core PUBLIC fmt::fmt Threads::Threads PRIVATE flatbuffers::flatbuffers ${LITHO_FARMHASH})

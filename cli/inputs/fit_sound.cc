@@ -8,7 +8,7 @@ namespace litho::cli {
 namespace {
 
 constexpr int kUsualSampleRate = 16000;
-constexpr std::size_t kMaxInputElements = std::size_t{1} << 28;
+constexpr std::size_t kMaxSamples = std::size_t{1} << 28;
 constexpr double kPcmFullScale = 32768;
 
 /// How an input holds a sound.
@@ -110,8 +110,8 @@ Fitted fit_sound(Sound sound, const Port& input, std::optional<int> sample_rate)
   std::int64_t& length = track.shape[track.time_axis];
   const auto available = static_cast<std::size_t>(std::llround(seconds * rate));
   const std::size_t frames = length < 0 ? available : length / track.channels_in_time_axis;
-  if (frames > kMaxInputElements / track.channels) {
-    fail("the input would be {} samples long, and the limit for a sound is {}", frames, kMaxInputElements);
+  if (frames > kMaxSamples / track.channels) {
+    fail("the input would be {} samples long, and the limit for a sound is {}", frames, kMaxSamples);
   }
   length = static_cast<std::int64_t>(frames) * track.channels_in_time_axis;
   if (rate != sound.sample_rate) {

@@ -9,7 +9,7 @@ namespace litho::passes {
 namespace {
 
 /// Bounds how far a stride moves up the graph.
-constexpr int kMaxDepth = 10;
+constexpr int kMaxLayers = 10;
 
 /// The strides of a convolution or pool that reads one pixel for each that it writes, and no padding.
 std::optional<PerAxis> pointwise_strides(const Editor& editor, const Node& node) {
@@ -38,16 +38,21 @@ class Subsampler {
 
   /// Whether the strides can move up from a node into a convolution.
   bool saves_work(const Node* node, int depth = 0) const {
-    if (node == nullptr || depth == kMaxDepth || editor_.result(*node).rank() != strides_.rank() + 2) {
+    if (node == nullptr || depth == kMaxLayers || editor_.result(*node).rank() != strides_.rank() + 2) {
       return false;
     }
     if (node->op.is<ir::Conv>()) {
       return true;
     }
     const ir::Value& result = editor_.result(*node);
-    const auto fits = [&](ValueId id) { return editor_[id].shape == result.shape || is_per_channel(editor_[id], result); };
-    const auto leads_on = [&](ValueId id) { return editor_[id].shape == result.shape && saves_work(owned(id), depth + 1); };
-    return is_elementwise(*node) && std::ranges::all_of(node->inputs, fits) && std::ranges::any_of(node->inputs, leads_on);
+    const auto fits = [&](ValueId id) {
+      return editor_[id].shape == result.shape || is_per_channel(editor_[id], result);
+    };
+    const auto leads_on = [&](ValueId id) {
+      return editor_[id].shape == result.shape && saves_work(owned(id), depth + 1);
+    };
+    return is_elementwise(*node) && std::ranges::all_of(node->inputs, fits) &&
+           std::ranges::any_of(node->inputs, leads_on);
   }
 
   /// Of a node that `saves_work`.
@@ -55,7 +60,8 @@ class Subsampler {
     ir::Op op = node.op;
     std::vector<ValueId> inputs = node.inputs;
     if (auto* conv = op.as<ir::Conv>()) {
-      if (pointwise_strides(editor_, node) == PerAxis::filled(strides_.rank(), 1) && saves_work(owned(inputs[0]), depth + 1)) {
+      if (pointwise_strides(editor_, node) == PerAxis::filled(strides_.rank(), 1) &&
+          saves_work(owned(inputs[0]), depth + 1)) {
         inputs[0] = subsampled(inputs[0], depth + 1);
       } else {
         conv->window = explicit_window(editor_, node);
@@ -102,7 +108,8 @@ struct Demand {
 void skip_unread_pixels(Editor& editor) {
   std::unordered_map<ValueId, Demand> demands;
   editor.for_each_node([&](const Node& node) {
-    if (const std::optional<PerAxis> strides = pointwise_strides(editor, node); strides && element_count(*strides) > 1) {
+    if (const std::optional<PerAxis> strides = pointwise_strides(editor, node);
+        strides && element_count(*strides) > 1) {
       Demand& demand = demands.try_emplace(node.inputs[0], Demand{*strides}).first->second;
       demand.readers += demand.strides == *strides ? 1 : 0;
     }

@@ -14,7 +14,7 @@ namespace litho::targets {
 namespace {
 
 using Form = Expression::Form;
-using Names = std::vector<std::string_view>;
+using Words = std::vector<std::string_view>;
 
 constexpr int kMaxNesting = 32;
 constexpr int kMaxPosition = 1024;
@@ -33,8 +33,8 @@ constexpr auto kLists = std::to_array<NamedList>({
 });
 
 template <typename Table>
-Names names_in(const Table& table) {
-  Names names;
+Words names_in(const Table& table) {
+  Words names;
   for (const auto& row : table) {
     names.push_back(row.name);
   }
@@ -216,7 +216,7 @@ class Parser {
       tflite::require_builtin(word);
     }
     if (other.form == Form::Option && other.kind != Kind::Any) {
-      Names members;
+      Words members;
       for (const tflite::OptionSpec* spec : option_specs()) {
         if (spec->name == other.symbol) {
           members.insert(members.end(), spec->members.begin(), spec->members.end());
@@ -292,8 +292,8 @@ class Parser {
     return literal(Kind::Number, std::move(numbers));
   }
 
-  static Names keywords() {
-    Names names = {"options", "operator", "model", "true", "false"};
+  static Words keywords() {
+    Words names = {"options", "operator", "model", "true", "false"};
     std::ranges::copy(names_in(kLists), std::back_inserter(names));
     std::ranges::copy(names_in(functions()), std::back_inserter(names));
     return names;
@@ -380,7 +380,7 @@ class Parser {
                              [](const std::string& op) { return tflite::is_litho_operator(op); })) {
       return combine(Form::Option, Kind::Any, name, {});
     }
-    Names known;
+    Words known;
     std::optional<Kind> kind;
     for (const tflite::OptionSpec* spec : option_specs()) {
       known.push_back(spec->name);
@@ -422,7 +422,7 @@ Subject parse_subject(std::string_view text) {
 }
 
 std::vector<DType> parse_types(std::string_view name, const TypeSets& type_sets) {
-  Names known;
+  Words known;
   for (int number = 0; number < kDTypeCount; ++number) {
     const auto dtype = static_cast<DType>(number);
     if (known.emplace_back(dtype_name(dtype)) == name) {

@@ -16,7 +16,7 @@
 namespace litho::tflite {
 namespace {
 
-struct Table {
+struct OptionTable {
   const reflection::Object* object = nullptr;
   bool is_custom = false;
   std::vector<OptionSpec> specs;
@@ -85,15 +85,15 @@ OptionSpec describe(const reflection::Field& field) {
   return spec;
 }
 
-std::map<std::string_view, Table> read_tables() {
-  std::map<std::string_view, Table> tables;
+std::map<std::string_view, OptionTable> read_tables() {
+  std::map<std::string_view, OptionTable> tables;
   for (const reflection::Object* object : *binary_schema().objects()) {
     const reflection::KeyValue* custom = attribute(*object, "of_custom");
     const reflection::KeyValue* owners = custom != nullptr ? custom : attribute(*object, "of");
     if (owners == nullptr) {
       continue;
     }
-    Table table = {object, custom != nullptr};
+    OptionTable table = {object, custom != nullptr};
     for (const reflection::Field* field : *object->fields()) {
       if (!field->deprecated()) {
         table.specs.push_back(describe(*field));
@@ -108,8 +108,8 @@ std::map<std::string_view, Table> read_tables() {
   return tables;
 }
 
-const Table* find_table(std::string_view op) {
-  static const std::map<std::string_view, Table> kTables = read_tables();
+const OptionTable* find_table(std::string_view op) {
+  static const std::map<std::string_view, OptionTable> kTables = read_tables();
   const auto found = kTables.find(op);
   return found != kTables.end() ? &found->second : nullptr;
 }
@@ -138,12 +138,12 @@ void require_builtin(std::string_view name) {
 }
 
 bool is_litho_operator(std::string_view name) {
-  const Table* table = find_table(name);
+  const OptionTable* table = find_table(name);
   return table != nullptr && table->is_custom;
 }
 
 std::span<const OptionSpec> option_specs(std::string_view op, bool is_custom) {
-  const Table* table = find_table(op);
+  const OptionTable* table = find_table(op);
   return table != nullptr && (table->is_custom || !is_custom) ? table->specs : std::span<const OptionSpec>();
 }
 
@@ -171,7 +171,7 @@ std::int64_t member_number(const OptionSpec& spec, std::string_view member) {
 }
 
 const reflection::Object* options_table(std::string_view op) {
-  const Table* table = find_table(op);
+  const OptionTable* table = find_table(op);
   return table != nullptr ? table->object : nullptr;
 }
 

@@ -12,10 +12,10 @@ using ir::Operands;
 
 namespace {
 
-using Line = std::span<Complex128>;
+using Spectrum = std::span<Complex128>;
 
 /// Makes element k of a line of n the point that is k/n of a turn clockwise from 1.
-Line fill_with_roots_of_unity(Line line) {
+Spectrum fill_with_roots_of_unity(Spectrum line) {
   for (std::size_t k = 0; k < line.size(); ++k) {
     line[k] = std::polar(1.0, -2 * std::numbers::pi * static_cast<double>(k) / static_cast<double>(line.size()));
   }
@@ -24,7 +24,7 @@ Line fill_with_roots_of_unity(Line line) {
 
 /// Stockham's algorithm, which takes one pass between the two lines for each prime factor of their length.
 /// Gives the one that ends up with the transform of `from`. The number of roots is a multiple of the length.
-Line transform(Line from, Line to, Line roots) {
+Spectrum transform(Spectrum from, Spectrum to, Spectrum roots) {
   const std::size_t length = from.size();
   std::size_t radix = 2;
   // `from` holds `done` interleaved sequences, and each pass cuts each of them into `radix` shorter ones.
@@ -61,7 +61,7 @@ Line transform(Line from, Line to, Line roots) {
 class PlaneTransform {
  public:
   PlaneTransform(ir::RealFft::Plane plane, Complex128* workspace) : plane_(plane) {
-    const auto take = [&](std::int64_t count) { return Line(std::exchange(workspace, workspace + count), count); };
+    const auto take = [&](std::int64_t count) { return Spectrum(std::exchange(workspace, workspace + count), count); };
     spectrum_ = take(plane.height * plane.bins());
     column_roots_ = fill_with_roots_of_unity(take(plane.height));
     row_roots_ = fill_with_roots_of_unity(take(plane.width));
@@ -70,7 +70,7 @@ class PlaneTransform {
   }
 
   /// The samples form a plane of the size `given`.
-  Line operator()(const float* samples, ir::RealFft::Plane given) const {
+  Spectrum operator()(const float* samples, ir::RealFft::Plane given) const {
     const std::int64_t bins = plane_.bins();
     std::ranges::fill(spectrum_, 0);
     for (std::int64_t row = 0; row < std::min(given.height, plane_.height); ++row) {
@@ -80,7 +80,7 @@ class PlaneTransform {
       for (std::int64_t row = 0; row < plane_.height; ++row) {
         line_[row] = spectrum_[row * bins + bin];
       }
-      const Line column = transform(line_.first(plane_.height), spare_.first(plane_.height), column_roots_);
+      const Spectrum column = transform(line_.first(plane_.height), spare_.first(plane_.height), column_roots_);
       for (std::int64_t row = 0; row < plane_.height; ++row) {
         spectrum_[row * bins + bin] = column[row];
       }
@@ -90,14 +90,14 @@ class PlaneTransform {
 
  private:
   /// An even number of samples is taken in pairs, as half as many complex numbers.
-  void transform_row(std::span<const float> samples, Line bins) const {
+  void transform_row(std::span<const float> samples, Spectrum bins) const {
     const auto sample = [&](std::size_t i) { return i < samples.size() ? double{samples[i]} : 0.0; };
     const bool paired = plane_.width % 2 == 0;
     const std::size_t length = paired ? plane_.width / 2 : plane_.width;
     for (std::size_t i = 0; i < length; ++i) {
       line_[i] = paired ? Complex128(sample(2 * i), sample(2 * i + 1)) : sample(i);
     }
-    const Line result = transform(line_.first(length), spare_.first(length), row_roots_);
+    const Spectrum result = transform(line_.first(length), spare_.first(length), row_roots_);
     if (!paired) {
       std::ranges::copy(result.first(bins.size()), bins.begin());
       return;
@@ -112,11 +112,11 @@ class PlaneTransform {
   }
 
   ir::RealFft::Plane plane_;
-  Line spectrum_;
-  Line column_roots_;
-  Line row_roots_;
-  Line line_;
-  Line spare_;
+  Spectrum spectrum_;
+  Spectrum column_roots_;
+  Spectrum row_roots_;
+  Spectrum line_;
+  Spectrum spare_;
 };
 
 /// The mel scale, but for a constant factor.

@@ -14,7 +14,7 @@ using ir::Operands;
 namespace {
 
 /// The elements along one axis, at one place on the others.
-struct Line {
+struct SortedLine {
   std::int64_t start;
   std::int64_t stride;
   std::int64_t size;
@@ -23,7 +23,7 @@ struct Line {
 };
 
 /// Calls `function(number, line)` for each line, in row-major order.
-void for_each_line(const Shape& shape, int axis, FunctionRef<void(std::int64_t, Line)> function) {
+void for_each_line(const Shape& shape, int axis, FunctionRef<void(std::int64_t, SortedLine)> function) {
   const std::int64_t outer = element_count(shape.slice(0, axis));
   const std::int64_t inner = element_count(shape.slice(axis + 1, shape.rank()));
   for (std::int64_t block = 0; block < outer; ++block) {
@@ -53,7 +53,7 @@ void select_best(std::span<T> best, std::int64_t size, FunctionRef<bool(std::int
 void evaluate(const ir::ArgExtreme& extreme, Operands in, Operands out) {
   ir::ArgExtreme::OperandTypes::visit(in[0].dtype, [&]<typename T>() {
     const T* x = in[0].read<T>();
-    for_each_line(in[0].shape, ir::ArgExtreme::axis(in), [&](std::int64_t number, Line line) {
+    for_each_line(in[0].shape, ir::ArgExtreme::axis(in), [&](std::int64_t number, SortedLine line) {
       std::int64_t best = 0;
       T leader = x[line.start];
       for (std::int64_t index = 1; index < line.size; ++index) {
@@ -70,7 +70,7 @@ void evaluate(const ir::ArgExtreme& extreme, Operands in, Operands out) {
 void evaluate(const ir::TopK& top_k, Operands in, Operands out) {
   const ir::Tensor& x = in[0];
   const std::int64_t k = out[0].shape.back();
-  for_each_line(x.shape, x.rank() - 1, [&](std::int64_t number, Line line) {
+  for_each_line(x.shape, x.rank() - 1, [&](std::int64_t number, SortedLine line) {
     NumberTypes::visit(x.dtype, [&]<typename T>() {
       const T* row = x.read<T>() + line.start;
       const auto before = [&](std::int64_t a, std::int64_t b) {
@@ -116,7 +116,7 @@ void evaluate(const ir::CumulativeSum& sum, Operands in, Operands out) {
   NumberTypes::visit(in[0].dtype, [&]<typename T>() {
     const T* x = in[0].read<T>();
     T* y = out[0].write<T>();
-    for_each_line(in[0].shape, normalize_axis(in[1].integer(0), in[0].rank()), [&](std::int64_t, Line line) {
+    for_each_line(in[0].shape, normalize_axis(in[1].integer(0), in[0].rank()), [&](std::int64_t, SortedLine line) {
       T total = 0;
       for (std::int64_t step = 0; step < line.size; ++step) {
         const std::int64_t position = line[sum.reverse ? line.size - 1 - step : step];

@@ -66,12 +66,12 @@ void convert(OpReader& op, Builder& b) {
   set_real_output(op, b, b.add(ir::Convert{quantized ? DType::Float32 : output.dtype}, {op.real_input(0)}));
 }
 
-void select(OpReader& op, Builder& b) {
+void stablehlo_select(OpReader& op, Builder& b) {
   set_real_output(op, b, b.add(ir::Select{}, {op.input(0), op.real_input(1), op.real_input(2)}));
 }
 
 /// The file has the new shape nowhere but on the output.
-void reshape(OpReader& op, Builder& b) {
+void stablehlo_reshape(OpReader& op, Builder& b) {
   op.set_output(b.add(ir::Reshape{}, {op.input(0), b.integers(Shape(op.output_info().shape_signature))}));
 }
 
@@ -101,7 +101,7 @@ ValueId add_padding(Builder& b, ValueId x, ValueId value, const PerAxis& dilatio
   return b.add(ir::Crop{}, {b.add(ir::Pad{}, {x, amounts(1), value}), amounts(-1)});
 }
 
-void pad(OpReader& op, Builder& b) {
+void stablehlo_pad(OpReader& op, Builder& b) {
   const int rank = b[op.input(0)].rank();
   const std::vector<std::int64_t> low = read_list(op, "edge_padding_low", rank);
   const std::vector<std::int64_t> high = read_list(op, "edge_padding_high", rank);
@@ -170,13 +170,13 @@ Family stablehlo_operators() {
       {"STABLEHLO_MULTIPLY", binary<Binary::Mul>},
       {"STABLEHLO_NEGATE", unary<Unary::Neg>},
       {"STABLEHLO_OR", binary<Binary::Or>},
-      {"STABLEHLO_PAD", pad},
+      {"STABLEHLO_PAD", stablehlo_pad},
       {"STABLEHLO_POWER", binary<Binary::Pow>},
       {"STABLEHLO_REDUCE_WINDOW", stablehlo_reduce_window},
       {"STABLEHLO_REMAINDER", binary<Binary::Remainder>},
-      {"STABLEHLO_RESHAPE", reshape},
+      {"STABLEHLO_RESHAPE", stablehlo_reshape},
       {"STABLEHLO_RSQRT", unary<Unary::Rsqrt>},
-      {"STABLEHLO_SELECT", select},
+      {"STABLEHLO_SELECT", stablehlo_select},
       {"STABLEHLO_SHIFT_LEFT", binary<Binary::ShiftLeft>},
       {"STABLEHLO_SLICE", slice},
       {"STABLEHLO_SUBTRACT", binary<Binary::Sub>},

@@ -177,7 +177,7 @@ class Boxes {
   PerAxis file_axes_;  ///< The file's number for each of the others.
 };
 
-void gather(OpReader& op, Builder& b) {
+void stablehlo_gather(OpReader& op, Builder& b) {
   const ValueId x = op.input(0);
   const PerAxis sizes(op.options().integers("slice_sizes"));
   const auto fits = [](std::int64_t size, std::int64_t extent) {
@@ -187,7 +187,7 @@ void gather(OpReader& op, Builder& b) {
   op.set_output(Boxes(op, b, x, {"start_index_map", "collapsed_slice_dims", "offset_dims"}).gather(sizes));
 }
 
-void scatter(OpReader& op, Builder& b) {
+void stablehlo_scatter(OpReader& op, Builder& b) {
   if (op.input_count() > 3) {
     refuse("it takes one operand at a time");
   }
@@ -204,8 +204,8 @@ void scatter(OpReader& op, Builder& b) {
 
 Family stablehlo_indexing_operators() {
   return {
-      {"STABLEHLO_GATHER", gather},
-      {"STABLEHLO_SCATTER", scatter},
+      {"STABLEHLO_GATHER", stablehlo_gather},
+      {"STABLEHLO_SCATTER", stablehlo_scatter},
   };
 }
 
