@@ -16,7 +16,7 @@ namespace {
 
 /// Its inputs have fixed shapes, and those whose values cannot shape its results are not constants, which spares
 /// folding them. Nor are those that a support query gave no values.
-Operator without_weights(Operator op) {
+litho::Operator without_weights(litho::Operator op) {
   for (std::optional<TensorInfo>& input : op.inputs) {
     if (!input) {
       continue;

@@ -25,12 +25,12 @@ std::vector<std::int64_t> read_list(const OpReader& op, std::string_view name, i
 }
 
 template <Unary::Function kFunction>
-void unary(OpReader& op, Builder& b) {
+void stablehlo_unary(OpReader& op, Builder& b) {
   set_real_output(op, b, b.add(Unary{kFunction}, {op.real_input(0)}));
 }
 
 template <Binary::Function kFunction>
-void binary(OpReader& op, Builder& b) {
+void stablehlo_binary(OpReader& op, Builder& b) {
   const ValueId x = op.real_input(0);
   set_real_output(op, b, b.add(binary_on(b[x].dtype, kFunction), {x, op.real_input(1)}));
 }
@@ -152,35 +152,35 @@ void reduce_window(OpReader& op, Builder& b) {
 Family stablehlo_operators() {
   Family rows = {
       {"REDUCE_WINDOW", reduce_window},
-      {"STABLEHLO_ABS", unary<Unary::Abs>},
-      {"STABLEHLO_ADD", binary<Binary::Add>},
-      {"STABLEHLO_AND", binary<Binary::And>},
+      {"STABLEHLO_ABS", stablehlo_unary<Unary::Abs>},
+      {"STABLEHLO_ADD", stablehlo_binary<Binary::Add>},
+      {"STABLEHLO_AND", stablehlo_binary<Binary::And>},
       {"STABLEHLO_CLAMP", clamp},
       {"STABLEHLO_COMPARE", compare},
       {"STABLEHLO_CONCATENATE", concatenate},
       {"STABLEHLO_CONVERT", convert},
-      {"STABLEHLO_COSINE", unary<Unary::Cos>},
-      {"STABLEHLO_DIVIDE", binary<Binary::Div>},
-      {"STABLEHLO_EXPONENTIAL", unary<Unary::Exp>},
-      {"STABLEHLO_FLOOR", unary<Unary::Floor>},
-      {"STABLEHLO_LOG", unary<Unary::Log>},
-      {"STABLEHLO_LOGISTIC", unary<Unary::Logistic>},
-      {"STABLEHLO_MAXIMUM", binary<Binary::Max>},
-      {"STABLEHLO_MINIMUM", binary<Binary::Min>},
-      {"STABLEHLO_MULTIPLY", binary<Binary::Mul>},
-      {"STABLEHLO_NEGATE", unary<Unary::Neg>},
-      {"STABLEHLO_OR", binary<Binary::Or>},
+      {"STABLEHLO_COSINE", stablehlo_unary<Unary::Cos>},
+      {"STABLEHLO_DIVIDE", stablehlo_binary<Binary::Div>},
+      {"STABLEHLO_EXPONENTIAL", stablehlo_unary<Unary::Exp>},
+      {"STABLEHLO_FLOOR", stablehlo_unary<Unary::Floor>},
+      {"STABLEHLO_LOG", stablehlo_unary<Unary::Log>},
+      {"STABLEHLO_LOGISTIC", stablehlo_unary<Unary::Logistic>},
+      {"STABLEHLO_MAXIMUM", stablehlo_binary<Binary::Max>},
+      {"STABLEHLO_MINIMUM", stablehlo_binary<Binary::Min>},
+      {"STABLEHLO_MULTIPLY", stablehlo_binary<Binary::Mul>},
+      {"STABLEHLO_NEGATE", stablehlo_unary<Unary::Neg>},
+      {"STABLEHLO_OR", stablehlo_binary<Binary::Or>},
       {"STABLEHLO_PAD", stablehlo_pad},
-      {"STABLEHLO_POWER", binary<Binary::Pow>},
+      {"STABLEHLO_POWER", stablehlo_binary<Binary::Pow>},
       {"STABLEHLO_REDUCE_WINDOW", stablehlo_reduce_window},
-      {"STABLEHLO_REMAINDER", binary<Binary::Remainder>},
+      {"STABLEHLO_REMAINDER", stablehlo_binary<Binary::Remainder>},
       {"STABLEHLO_RESHAPE", stablehlo_reshape},
-      {"STABLEHLO_RSQRT", unary<Unary::Rsqrt>},
+      {"STABLEHLO_RSQRT", stablehlo_unary<Unary::Rsqrt>},
       {"STABLEHLO_SELECT", stablehlo_select},
-      {"STABLEHLO_SHIFT_LEFT", binary<Binary::ShiftLeft>},
+      {"STABLEHLO_SHIFT_LEFT", stablehlo_binary<Binary::ShiftLeft>},
       {"STABLEHLO_SLICE", slice},
-      {"STABLEHLO_SUBTRACT", binary<Binary::Sub>},
-      {"STABLEHLO_TANH", unary<Unary::Tanh>},
+      {"STABLEHLO_SUBTRACT", stablehlo_binary<Binary::Sub>},
+      {"STABLEHLO_TANH", stablehlo_unary<Unary::Tanh>},
       {"STABLEHLO_TRANSPOSE", transpose},
   };
   std::ranges::copy(stablehlo_indexing_operators(), std::back_inserter(rows));

@@ -11,6 +11,12 @@ inline constexpr int kTileRows = 6;
 
 LITHO_INLINE F32 multiply_add(F32 a, F32 b, F32 c) { return _mm256_fmadd_ps(a, b, c); }
 
+LITHO_INLINE F32 add_product(F32 sums, F32 a, F32 b) {
+  // Left to choose the register, the compiler moves a tile's sums around until some spill.
+  asm("vfmadd231ps %2, %1, %0" : "+x"(sums) : "x"(a), "x"(b));
+  return sums;
+}
+
 LITHO_INLINE F32 sqrt(F32 x) { return _mm256_sqrt_ps(x); }
 
 template <>

@@ -16,6 +16,8 @@ inline constexpr bool kSignedRows = false;
 
 LITHO_INLINE F32 multiply_add(F32 a, F32 b, F32 c) { return _mm512_fmadd_ps(a, b, c); }
 
+LITHO_INLINE F32 add_product(F32 sums, F32 a, F32 b) { return multiply_add(a, b, sums); }
+
 LITHO_INLINE F32 sqrt(F32 x) { return _mm512_sqrt_ps(x); }
 
 template <>

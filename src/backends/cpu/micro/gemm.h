@@ -26,7 +26,7 @@ struct FloatArithmetic : PlainArithmetic {
   FloatRange range;
 
   static LITHO_INLINE F32 weights(const float* packed) { return load<F32>(packed); }
-  static LITHO_INLINE F32 accumulate(F32 sums, auto input, F32 weights) { return multiply_add(input, weights, sums); }
+  static LITHO_INLINE F32 accumulate(F32 sums, auto input, F32 weights) { return add_product(sums, input, weights); }
   LITHO_INLINE void finish(float* output, F32 sums, Size count) const {
     store_first(output, clamp(sums, range.min, range.max), count);
   }
@@ -92,6 +92,12 @@ class Lookahead {
   Size stride_;
 };
 
+#ifdef LITHO_LANE_PRODUCTS
+inline constexpr bool kHasLaneProducts = true;
+#else
+inline constexpr bool kHasLaneProducts = false;
+#endif
+
 /// Every row times `kVectors` vectors of columns, two to a panel, in tiles of at most `kMostRows` rows.
 template <int kMostRows, int kVectors, typename Arithmetic>
 __attribute__((noinline)) void multiply_columns(const GemmArgs& args, const Arithmetic arithmetic, Size column) {
@@ -147,28 +153,37 @@ __attribute__((noinline)) void multiply_columns(const GemmArgs& args, const Arit
     do {
       Size k = *run;
       const Size end = k + args.run_depth;
+      const auto step_at = [&](Size offset) __attribute__((always_inline)) {
+        step([&](int r) __attribute__((always_inline)) { return splat<Vector>(load<Sum>(rows[r] + k + offset)); });
+      };
+      // Four steps at a time spare the front end, which another thread on the core may be competing for.
+      // Tiles that are seldom used are not worth the code.
+      if constexpr (kHasLaneProducts || (kVectors == 2 && kRows >= kMostRows - 1)) {
+        for (const Size last = end - 4 * kStep; k <= last; k += 4 * kStep) {
+          asm("" : "+r"(k));  // If it can count the turns, the compiler works out afresh where they end.
+          if constexpr (kOnePanel) {
+            lookahead.step(4);
+          }
 #ifdef LITHO_LANE_PRODUCTS
-      // One load of each row serves four steps.
-      for (; k + 4 * kStep <= end; k += 4 * kStep) {
-        if constexpr (kOnePanel) {
-          lookahead.step(4);
-        }
-        Vector inputs[kRows];
-        LITHO_UNROLL for (int r = 0; r < kRows; ++r) { inputs[r] = load<Vector>(rows[r] + k); }
-        step([&](int r) { return Lane<0, Vector>{inputs[r]}; });
-        step([&](int r) { return Lane<1, Vector>{inputs[r]}; });
-        step([&](int r) { return Lane<2, Vector>{inputs[r]}; });
-        step([&](int r) { return Lane<3, Vector>{inputs[r]}; });
-      }
-      if (k == end) {
-        continue;
-      }
+          Vector inputs[kRows];
+          LITHO_UNROLL for (int r = 0; r < kRows; ++r) { inputs[r] = load<Vector>(rows[r] + k); }
+          step([&](int r) { return Lane<0, Vector>{inputs[r]}; });
+          step([&](int r) { return Lane<1, Vector>{inputs[r]}; });
+          step([&](int r) { return Lane<2, Vector>{inputs[r]}; });
+          step([&](int r) { return Lane<3, Vector>{inputs[r]}; });
+#else
+          LITHO_UNROLL for (int i = 0; i < 4; ++i) { step_at(i * kStep); }
 #endif
+        }
+        if (k == end) {
+          continue;
+        }
+      }
       do {
         if constexpr (kOnePanel) {
           lookahead.step(1);
         }
-        step([&](int r) __attribute__((always_inline)) { return splat<Vector>(load<Sum>(rows[r] + k)); });
+        step_at(0);
       } while ((k += kStep) != end);
     } while (++run != args.run_offsets + args.run_count);
 

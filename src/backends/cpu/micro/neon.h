@@ -22,6 +22,11 @@ LITHO_INLINE F32 multiply_add(Lane<kLane, F32> a, F32 b, F32 c) {
   return vfmaq_laneq_f32(c, b, a.vector, kLane);
 }
 
+template <typename Factor>
+LITHO_INLINE F32 add_product(F32 sums, Factor a, F32 b) {
+  return multiply_add(a, b, sums);
+}
+
 LITHO_INLINE F32 sqrt(F32 x) { return vsqrtq_f32(x); }
 
 LITHO_INLINE I32Pair add_products(I32Pair sums, I16 a, I16 b) {

@@ -19,6 +19,9 @@ inline constexpr double kPairCost = 1.5;
 /// a * b + c, rounded once or twice.
 LITHO_INLINE F32 multiply_add(F32 a, F32 b, F32 c) { return a * b + c; }
 
+/// The same, for a sum that should stay in its register.
+LITHO_INLINE F32 add_product(F32 sums, F32 a, F32 b) { return multiply_add(a, b, sums); }
+
 LITHO_INLINE F32 sqrt(F32 x) {
   for (int lane = 0; lane < kLanes; ++lane) {
     x[lane] = __builtin_sqrtf(x[lane]);
