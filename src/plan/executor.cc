@@ -38,6 +38,14 @@ std::vector<Step> build(const Backend& backend, std::span<const PlannedNode> nod
   }
 }
 
+std::size_t count_bytes(const std::vector<const ir::Tensor*>& tensors) {
+  std::size_t bytes = 0;
+  for (const ir::Tensor* tensor : tensors) {
+    bytes += tensor != nullptr && tensor->is_static() ? tensor->bytes() : 0;
+  }
+  return bytes;
+}
+
 std::int64_t count_macs(const Step& step, const Frame& frame) {
   std::int64_t macs = 0;
   for (const ir::Node* node : step.nodes) {
@@ -59,6 +67,7 @@ struct Executor::Task {
   std::vector<const ir::Tensor*> outputs;
   bool is_static = true;
   bool is_empty = false;
+  bool polls = true;  ///< Afterwards.
   double seconds = 0;
   std::int64_t macs = 0;
 
@@ -114,6 +123,21 @@ Executor::Executor(const ir::Graph& graph, Environment& environment)
       task.is_static &= std::ranges::all_of(std::span(task.step.inputs).subspan(1), known);
     }
   }
+  // The memory plan has already pointed most aliases at their operands.
+  std::erase_if(tasks_, [&](const Task& task) {
+    return task.node().op.role() == ir::Role::Alias && task.is_static && !frame_.is_borrowed(task.step.outputs[0]) &&
+           task.outputs[0]->has_data() && task.outputs[0]->data == task.inputs[0]->data;
+  });
+  // Asking whether to stop can take as long as a tiny kernel, so those share one asking.
+  constexpr std::size_t kBytesPerPoll = 32768;
+  std::size_t bytes = 0;
+  for (Task& task : tasks_) {
+    if (task.is_static && !task.node().op.is<ir::Foreign>()) {
+      bytes += count_bytes(task.inputs) + count_bytes(task.outputs);
+      task.polls = bytes >= kBytesPerPoll;
+    }
+    bytes = task.polls ? 0 : bytes;
+  }
 }
 
 Executor::~Executor() = default;
@@ -134,7 +158,9 @@ void Executor::run(ir::Operands inputs, const RunOptions& options) {
       } else {
         execute(task, options);
       }
-      poll(options);
+      if (task.polls) {
+        poll(options);
+      }
     } catch (const Error&) {
       frame_.forget_dynamic();
       rethrow_within(environment_.describe(task.node().origins[0]));

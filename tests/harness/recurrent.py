@@ -79,17 +79,8 @@ def check_equivalent(ours, theirs, tolerance):
 
 
 def check_on_cpu_alone(y):
-    """Variables are the reference backend's. With inputs in their place, `cpu` must take all of the operator."""
-    model = Model(y)
-    expected = run_oracle(bytes(model), [[x.value for x in model.main.inputs]])[0][0]
-    for state in (tensor for tensor in model.main.tensors if tensor.role == "variable"):
-        state.role, state.value = (
-            "input",
-            np.full(state.shape, state.quant.zero_point if state.quant else 0, state.dtype),
-        )
-    model = Model(y)
-    actual = run_litho(bytes(model), [[x.value for x in model.main.inputs]], backends=["cpu"])[0][0]
-    assert_same(actual, expected, 1e-4)
+    """`cpu` must take all of the operator, and its variables."""
+    check(y, cpu_alone=True, tolerance=1e-4)
 
 
 def real_numbers(tensor, stored):

@@ -111,7 +111,7 @@ def test_pow(draw, name, dtype):
         exponent = draw.parameter(draw.values("int32", second, 0, 7).astype(dtype))
     else:
         base, exponent = draw.input(dtype, first, low=0.01, high=4), draw.operand(dtype, second)
-    check(op(name, base, exponent))
+    check(op(name, base, exponent), cpu_alone=dtype == "float32")
 
 
 @for_operators(ATAN2=["float32"])
@@ -134,7 +134,7 @@ def test_comparison(draw, name, dtype):
     x, y = draw_operands(draw, dtype, max_rank=4, quant=draw.quant(dtype) if draw.flag() else None)
     for operand in (x, y):  # Few distinct values, so that some are equal.
         operand.value[...] = operand.value // {"float32": 1, "bool": True}.get(dtype, 32)
-    check(op(name, x, y, out="bool"))
+    check(op(name, x, y, out="bool"), cpu_alone=dtype in {"float32", *INTEGERS})
 
 
 @for_operators(LOGICAL_AND=["bool"], LOGICAL_OR=["bool"])
@@ -150,7 +150,7 @@ def test_select_v2(draw, dtype):
     first, second, third = draw.broadcast_shapes(3, max_rank=5)
     quant = draw.quant(dtype)
     x, y = draw.input(dtype, second, quant), draw.operand(dtype, third, quant)
-    check(op("SELECT_V2", draw.operand("bool", first), x, y, out=x), tolerance=0)
+    check(op("SELECT_V2", draw.operand("bool", first), x, y, out=x), tolerance=0, cpu_alone=True)
 
 
 @pytest.mark.parametrize("name", ["ADD", "SUB", "MUL", "SQUARED_DIFFERENCE"])
@@ -164,7 +164,7 @@ def test_an_operand_used_twice(draw, name, dtype):
 @pytest.mark.parametrize("name", ["EQUAL", "NOT_EQUAL", "LESS", "LESS_EQUAL", "GREATER", "GREATER_EQUAL"])
 def test_comparison_of_special_floats(name):
     values = np.float32([np.nan, -np.inf, -1, -0.0, 0, 1e-30, np.inf])
-    check(op(name, model_input(values[:, np.newaxis]), model_input(values), out="bool"))
+    check(op(name, model_input(values[:, np.newaxis]), model_input(values), out="bool"), cpu_alone=True)
 
 
 @pytest.mark.parametrize("name", ["ADD", "MUL"])

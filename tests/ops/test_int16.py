@@ -95,7 +95,7 @@ def test_gelu(draw):
 @property_test(1.5)
 def test_sigmoid(draw, name, dtype):
     scale = draw.choice(2**-12, 2**-11, 2**-12 * 1.0003, 2**-11 * 0.9997, 1 / 12288, *[draw.real(1e-6, 1)] * 5)
-    check(op(name, model_input(EVERY_VALUE, Quant(scale), dtype=dtype), out=FRACTION), runs=ONCE)
+    check(op(name, model_input(EVERY_VALUE, Quant(scale), dtype=dtype), out=FRACTION), runs=ONCE, cpu_alone=True)
 
 
 @pytest.mark.parametrize(
@@ -138,7 +138,10 @@ def test_arithmetic(draw, name, dtype):
     x, y = draw_operands(draw)
     y.value[y.value == 0] = 1
     options = {"pot_scale_int16": False} if name in {"ADD", "SUB"} else {}
-    check(op(name, x, y, out=draw.spec(dtype, 6), fused_activation_function=draw.activation(), **options))
+    check(
+        op(name, x, y, out=draw.spec(dtype, 6), fused_activation_function=draw.activation(), **options),
+        cpu_alone=name != "DIV",
+    )
 
 
 @for_operators(ADD=INT16, SUB=INT16)
@@ -197,7 +200,7 @@ def test_pool(draw, name, dtype):
     window = draw_window(draw, dilated=False)
     options = window.options() | {"filter_height": window.size[0], "filter_width": window.size[1]}
     x = draw.input(dtype, draw.image_shape(*window.least_input, channels=draw.channels(20)))
-    check(op(name, x, fused_activation_function=draw.activation(), **options))
+    check(op(name, x, fused_activation_function=draw.activation(), **options), cpu_alone=True)
 
 
 @for_operators(RESIZE_BILINEAR=INT16, RESIZE_NEAREST_NEIGHBOR=INT16)
@@ -232,13 +235,16 @@ def test_quantize(draw, source, dtype):
         return Quant(draw.real(1e-6, 1e-4), draw.integer(-9, 9)) if of == "int32" else draw.quant(of)
 
     bounds = {"low": -200_000, "high": 200_000} if source == "int32" else {}
-    check(op("QUANTIZE", draw.input(source, draw.shape(), quant(source), **bounds), out=Spec(dtype, quant(dtype))))
+    check(
+        op("QUANTIZE", draw.input(source, draw.shape(), quant(source), **bounds), out=Spec(dtype, quant(dtype))),
+        cpu_alone=True,
+    )
 
 
 @for_operators(DEQUANTIZE=INT16)
 @property_test(0.5)
 def test_dequantize(draw, name, dtype):
-    check(op(name, model_input(EVERY_VALUE, draw.quant(dtype)), out="float32"), tolerance=0, runs=ONCE)
+    check(op(name, model_input(EVERY_VALUE, draw.quant(dtype)), out="float32"), tolerance=0, runs=ONCE, cpu_alone=True)
 
 
 @pytest.mark.parametrize(("dtype", "side"), [("int16", 17), ("uint8", 65)])

@@ -43,7 +43,7 @@ def test_pad(draw, name, dtype):
     x = draw.input(dtype, draw.shape(min_rank=1, elements=500))
     amounts = [[draw.choice(0, 0, 1, 2, 3) for _ in range(2)] for _ in x.shape]
     filler = [draw.operand(dtype, draw.choice((), (1,)), x.quant)] if name == "PADV2" else []
-    check(op(name, x, draw.parameter(amounts, dtype=draw.choice(*INTEGERS)), *filler), tolerance=0)
+    check(op(name, x, draw.parameter(amounts, dtype=draw.choice(*INTEGERS)), *filler), tolerance=0, cpu_alone=True)
 
 
 @for_operators(MIRROR_PAD=NUMBERS)
@@ -51,7 +51,7 @@ def test_pad(draw, name, dtype):
 def test_mirror_pad(draw, name, dtype):
     x, mode = draw.input(dtype, draw.shape(min_rank=1, max_rank=4, elements=300)), draw.choice("REFLECT", "SYMMETRIC")
     amounts = [[draw.integer(0, min(4, size - (mode == "REFLECT"))) for _ in range(2)] for size in x.shape]
-    check(op(name, x, draw.parameter(amounts, dtype=draw.choice(*INTEGERS)), mode=mode), tolerance=0)
+    check(op(name, x, draw.parameter(amounts, dtype=draw.choice(*INTEGERS)), mode=mode), tolerance=0, cpu_alone=True)
 
 
 @for_operators(CONCATENATION=[*ALL_TYPES, "uint32"])
@@ -62,7 +62,7 @@ def test_concatenation(draw, name, dtype):
     sizes = [draw.choice(1, draw.channels(20), draw.channels(20), 0) for _ in range(draw.integer(0, 3))]
     parts = [draw.input(dtype, with_size(first.shape, axis, size), first.quant) for size in sizes]
     parts += draw.choice([], [first], [constant(first.value[::-1], first.quant)])
-    check(op(name, first, *parts, axis=axis), tolerance=0)
+    check(op(name, first, *parts, axis=axis), tolerance=0, cpu_alone=True)
 
 
 @pytest.mark.operators("CONCATENATION")
@@ -220,7 +220,7 @@ def test_expand_dims(draw, name, dtype):
 def test_transpose(draw, name, dtype):
     x = draw.input(dtype, draw.shape(min_rank=1, max_rank=6) if draw.flag() else draw.image_shape())
     order = [axis - len(x.shape) * draw.choice(0, 0, 0, 1) for axis in draw.permutation(len(x.shape))]
-    check(op(name, x, draw.parameter(order)), tolerance=0)
+    check(op(name, x, draw.parameter(order)), tolerance=0, cpu_alone=True)
 
 
 @for_operators(SHAPE=WITH_STRINGS)

@@ -70,6 +70,13 @@ def test_extreme(draw, name, dtype):
     check(op(name, x, draw_axes(draw, x.shape)[0], keep_dims=draw.flag()), tolerance=0)
 
 
+@for_operators(REDUCE_MAX=["float32", "int8"], REDUCE_MIN=["float32", "int8"])
+@property_test(0.5)
+def test_extreme_of_neighbouring_axes(draw, name, dtype):
+    x = draw.input(dtype, (draw.integer(1, 4), draw.integer(1, 40), draw.integer(1, 40)))
+    check(op(name, x, draw.choice([0], [1], [2], [0, 1], [1, 2])), tolerance=0, cpu_alone=True)
+
+
 @for_operators(REDUCE_PROD=["float32", "int8", *INTEGERS])
 @property_test()
 def test_product(draw, name, dtype):

@@ -33,7 +33,7 @@ def test_part_of_a_complex_number(draw, name, dtype):
 
 
 def test_a_magnitude_whose_square_would_overflow():
-    check(op("COMPLEX_ABS", model_input(np.complex64([3e30 + 4e30j])), out="float32"))
+    check(op("COMPLEX_ABS", model_input(np.complex64([3e30 + 4e30j])), out="float32"), cpu_alone=True)
 
 
 @pytest.mark.operators("RFFT2D", dtypes=["float32"])
@@ -41,6 +41,12 @@ def test_a_magnitude_whose_square_would_overflow():
 def test_rfft2d(draw):
     lengths = draw.parameter([2 ** draw.integer(0, 4), 2 ** draw.integer(1, 9)])
     check(rfft2d(draw.input("float32", draw.shape(2, 4, elements=500)), lengths))
+
+
+@property_test()
+def test_rfft2d_of_a_batch_of_frames(draw):
+    frames = draw.input("float32", (draw.integer(1, 40), 1, draw.integer(1, 300)))
+    check(rfft2d(frames, [1, 2 ** draw.integer(1, 9)]), cpu_alone=True)
 
 
 @property_test(3)

@@ -33,7 +33,14 @@ def test_arg_extreme(draw, name, dtype):
     x, out = input_with_ties(draw, dtype, draw.shape(min_rank=1)), draw.choice(*INTEGERS)
     axis = draw.axis(len(x.shape))
     axis = draw.parameter(draw.choice(axis, [axis]), dtype=draw.choice(*INTEGERS))
-    check(op(name, x, axis, out=out, output_type=out))
+    check(op(name, x, axis, out=out, output_type=out), cpu_alone=dtype != "bool" and axis.role == "constant")
+
+
+@for_operators(ARG_MAX=["int8", "uint8"], ARG_MIN=["int8", "uint8"])
+@pytest.mark.parametrize("classes", [15, 16, 21, 256, 257])
+def test_the_first_best_of_many_classes(name, dtype, classes):
+    scores = np.random.default_rng(0).integers(0, 256, (300, classes)).astype(dtype)
+    check(op(name, model_input(scores, Quant(1.0)), 1, out="int32", output_type="int32"), cpu_alone=True)
 
 
 @for_operators(TOPK_V2=NUMBERS)
@@ -41,14 +48,18 @@ def test_arg_extreme(draw, name, dtype):
 def test_top_k(draw, name, dtype):
     x = input_with_ties(draw, dtype, draw.shape(min_rank=1, elements=500))
     k = draw.parameter(draw.choice(draw.integer(1, x.shape[-1]), x.shape[-1], 0), dtype=draw.choice("int32", "int16"))
-    check(op(name, x, k, out=[x, draw.choice("int32", "int16")]), tolerance=0)
+    check(
+        op(name, x, k, out=[x, draw.choice("int32", "int16")]),
+        tolerance=0,
+        cpu_alone=dtype == "float32" and k.role == "constant",
+    )
 
 
 def test_nan_ranks_last():
     x = model_input([[NAN, 1, -INF, NAN, 1], [NAN] * 5])
     extremes = [op(name, x, 1, out="int32", output_type="int32") for name in ("ARG_MAX", "ARG_MIN")]
     check_by_hand(extremes, np.int32([1, 0]), np.int32([2, 0]))  # LiteRT's vector code loses the first of a tie here.
-    _, order = check(op("TOPK_V2", x, 5, out=[x, "int32"]))
+    _, order = check(op("TOPK_V2", x, 5, out=[x, "int32"]), cpu_alone=True)
     assert order[0].tolist() == [1, 4, 2, 0, 3]
 
 

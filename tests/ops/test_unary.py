@@ -98,6 +98,12 @@ def test_rounding(draw, name, dtype):
     check(op(name, model_input(quarters) if draw.flag() else draw.input(dtype, shape)), tolerance=0)
 
 
+def test_logarithms_from_zero_to_infinity():
+    x = np.concatenate([np.geomspace(1e-37, 3e38, 500), np.linspace(0.5, 2, 500), [0, -1, np.inf, np.nan]])
+    for part in (x[:500], x[500:1000], x[1000:]):
+        check(op("LOG", model_input(part.astype(np.float32))), cpu_alone=True)
+
+
 @for_operators(LOGICAL_NOT=["bool"])
 @property_test()
 def test_logical_not(draw, name, dtype):

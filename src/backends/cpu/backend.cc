@@ -4,24 +4,25 @@
 #include "backends/cpu/conv.h"
 #include "backends/cpu/copy.h"
 #include "backends/cpu/elementwise.h"
+#include "backends/cpu/extremes.h"
 #include "backends/cpu/matmul.h"
 #include "backends/cpu/pool.h"
 #include "backends/cpu/recurrent.h"
 #include "backends/cpu/reduce.h"
 #include "backends/cpu/resize.h"
+#include "backends/cpu/signal.h"
+#include "backends/cpu/state.h"
 
 namespace litho::cpu {
 namespace {
 
 /// A primitive gets a kernel here by having an overload of `lower`.
 plan::Lowering lower_any(const plan::Site& site) {
-  if (site.node->op.is<ir::Unary, ir::Binary, ir::QuantizedBinary, ir::Clamp, ir::Lookup>()) {
+  if (is_elementwise(site.node->op)) {
     return lower_elementwise(site);
   }
   return site.node->op.visit([&]<typename Primitive>(const Primitive& primitive) -> plan::Lowering {
-    if constexpr (ir::View<Primitive>) {
-      return lower_view(site);
-    } else if constexpr (requires { lower(primitive, site); }) {
+    if constexpr (requires { lower(primitive, site); }) {
       return lower(primitive, site);
     } else {
       return plan::Refusal{fmt::format("it has no kernel for {}", Primitive::kName)};
@@ -29,7 +30,7 @@ plan::Lowering lower_any(const plan::Site& site) {
   });
 }
 
-/// Kernels here are built for known shapes. For a product whose shapes depend on data, this builds one each
+/// Kernels here are built for known shapes. For a node whose shapes depend on data, this builds one each
 /// time that they change. That is cheap, as the packed weights carry over.
 class RebuildingKernel final : public plan::Kernel {
  public:
@@ -48,7 +49,10 @@ class RebuildingKernel final : public plan::Kernel {
     for (const ir::Operands& operands : {in, out}) {
       for (int position = 0; position < operands.size(); ++position) {
         if (const ir::TensorType* type = operands.optional(position)) {
-          is_stale_ |= std::exchange(static_cast<ir::TensorType&>(*next++), *type) != *type;
+          if (ir::TensorType& last = *next++; last != *type) {
+            last = *type;
+            is_stale_ = true;
+          }
         }
       }
     }
@@ -86,10 +90,14 @@ class CpuBackend final : public plan::Backend {
   }
 
   plan::Lowering lower(const plan::Site& site) const override {
+    if (const std::optional<plan::Plan> copy = plan_copy(site.node->op)) {
+      return *copy;
+    }
     if (site.is_static) {
       return lower_any(site);
     }
-    if (!site.node->op.is<ir::Conv, ir::ConvTranspose, ir::MatMul, ir::Lstm, ir::Rnn>()) {
+    if (!site.node->op.is<ir::Conv, ir::ConvTranspose, ir::MatMul, ir::Lstm, ir::Rnn>() &&
+        !is_elementwise(site.node->op)) {
       return plan::Refusal{"its shapes depend on data"};
     }
     plan::Lowering lowering = lower_any(site);

@@ -1,5 +1,6 @@
 #include "backends/cpu/copy.h"
 
+#include <bit>
 #include <cstring>
 #include <vector>
 
@@ -8,25 +9,69 @@
 namespace litho::cpu {
 namespace {
 
-template <Size kSize>
-void copy_elements(const Rectangle& from, std::byte* to, Size stride, Size rows, Size columns) {
-  // A strip of a transposed source stays in the cache until all of each of its lines has been used.
-  constexpr Size kStrip = 32;
-  const auto* source = static_cast<const std::byte*>(from.data);
-  const Size step = from.step * kSize;
-  const Size source_stride = from.stride * kSize;
-  const Size strip = std::abs(from.step) > 1 ? kStrip : columns;
-  for (Size first = 0; first < columns; first += strip) {
-    const Size count = std::min(strip, columns - first);
-    for (Size row = 0; row < rows; ++row) {
-      const std::byte* next = source + row * source_stride + first * step;
-      std::byte* target = to + (row * stride + first) * kSize;
-      for (Size column = 0; column < count; ++column) {
-        std::memcpy(target + column * kSize, next + column * step, kSize);
+/// Strides here count bytes.
+struct Rows {
+  const std::byte* from;
+  Size from_stride;
+  std::byte* to;
+  Size to_stride;
+  Size count;
+};
+
+/// Rows of at least `kPiece` bytes and at most twice that, as two pieces that may overlap.
+template <Size kPiece>
+void copy_short_rows(Rows rows, Size bytes) {
+  for (; rows.count > 0; --rows.count, rows.from += rows.from_stride, rows.to += rows.to_stride) {
+    std::memcpy(rows.to, rows.from, kPiece);
+    if (bytes != kPiece) {
+      std::memcpy(rows.to + bytes - kPiece, rows.from + bytes - kPiece, kPiece);
+    }
+  }
+}
+
+void copy_rows(const Rows& rows, Size bytes) {
+  constexpr std::array kShort = {copy_short_rows<1>,  copy_short_rows<2>,  copy_short_rows<4>, copy_short_rows<8>,
+                                 copy_short_rows<16>, copy_short_rows<32>, copy_short_rows<64>};
+  if (const std::size_t kind = std::bit_width(static_cast<std::size_t>(bytes)) - 1; kind < kShort.size()) {
+    return kShort[kind](rows, bytes);
+  }
+  for (Size row = 0; row < rows.count; ++row) {
+    std::memcpy(rows.to + row * rows.to_stride, rows.from + row * rows.from_stride, bytes);
+  }
+}
+
+/// Fills rows with the one element at `rows.from`.
+void fill_rows(const Rows& rows, Size bytes, Size element_size) {
+  if (std::equal(rows.from + 1, rows.from + element_size, rows.from)) {
+    std::memset(rows.to, std::to_integer<int>(*rows.from), bytes);
+  } else {
+    copy_rows({rows.from, 0, rows.to, element_size, bytes / element_size}, element_size);
+  }
+  copy_rows({rows.to, 0, rows.to + rows.to_stride, rows.to_stride, rows.count - 1}, bytes);
+}
+
+/// Copies element by element, along the longer side of one tile after another. The lines of a tile stay in the
+/// cache until all of each has been used.
+void copy_elements(const Rows& rows, Size step, Size columns, Size element_size) {
+  constexpr Size kTile = 64;
+  for (Size column = 0; column < columns; column += kTile) {
+    for (Size row = 0; row < rows.count; row += kTile) {
+      const std::byte* from = rows.from + row * rows.from_stride + column * step;
+      std::byte* to = rows.to + row * rows.to_stride + column * element_size;
+      const Size width = std::min(kTile, columns - column);
+      const Size height = std::min(kTile, rows.count - row);
+      for (Size i = 0; i < std::min(width, height); ++i) {
+        copy_rows(width < height
+                      ? Rows{from + i * step, rows.from_stride, to + i * element_size, rows.to_stride, height}
+                      : Rows{from + i * rows.from_stride, step, to + i * rows.to_stride, element_size, width},
+                  element_size);
       }
     }
   }
 }
+
+/// Stands for the output, where a copy's input is numbered.
+constexpr int kOutput = -1;
 
 /// A copy from a strided part of an input to a strided part of the output.
 class Copy {
@@ -34,9 +79,9 @@ class Copy {
   Copy(int input, const ir::StridedView& from, const Strides& to_strides, Size to_offset, DType dtype,
        const ThreadPool& threads)
       : input_(input),
-        axes_(from.shape, from.strides, to_strides),
         offsets_{from.offset, to_offset},
-        element_size_(static_cast<Size>(dtype_size(dtype))) {
+        element_size_(static_cast<Size>(dtype_size(dtype))),
+        axes_(from.shape, from.strides, to_strides) {
     // A transposition takes for its rows the axis along which the source is contiguous.
     for (int axis = 2; axis < axes_.count && std::abs(axes_.columns().strides[0]) > 1; ++axis) {
       if (axes_.axes[axis].strides[0] == 1) {
@@ -53,9 +98,10 @@ class Copy {
   }
 
   void run(ir::Operands in, const ir::Tensor& output, ThreadPool& threads) const {
+    const std::byte* source = input_ == kOutput ? output.data : in[input_].data;
     ranges_.run(threads, [&](Size begin, Size end, int /*thread*/) {
       axes_.for_each_rectangle(begin, end, [&](Size /*step*/, std::array<Size, 2> offsets, Size rows, Size columns) {
-        const Rectangle from = {in[input_].data + (offsets_[0] + offsets[0]) * element_size_, axes_.rows().strides[0],
+        const Rectangle from = {source + (offsets_[0] + offsets[0]) * element_size_, axes_.rows().strides[0],
                                 axes_.columns().strides[0]};
         copy_rectangle(from, output.data + (offsets_[1] + offsets[1]) * element_size_, axes_.rows().strides[1], rows,
                        columns, element_size_);
@@ -65,138 +111,123 @@ class Copy {
 
  private:
   int input_;
-  Axes axes_;
   std::array<Size, 2> offsets_;
   Size element_size_;
   Ranges ranges_;
+  Axes axes_;
 };
 
-Copy copy_of_view(const ir::Op& op, ir::Operands in, const ThreadPool& threads) {
-  const ir::StridedView view = op.visit([&]<typename Primitive>(const Primitive& primitive) -> ir::StridedView {
-    if constexpr (ir::View<Primitive>) {
-      return primitive.view(in);
-    } else {
-      LITHO_UNREACHABLE();
-    }
-  });
-  return {0, view, row_major_strides(view.shape), 0, in[0].dtype, threads};
-}
+using Visit = FunctionRef<void(const Copy&)>;
 
-std::vector<Copy> copies_of(const ir::Concat& concat, const plan::Site& site, const ThreadPool& threads) {
-  const ir::Tensor& output = site.out()[0];
+void for_each_copy(const ir::Concat& concat, ir::Operands in, const ir::Tensor& output, const ThreadPool& threads,
+                   Visit visit) {
   const Strides strides = row_major_strides(output.shape);
   const int axis = normalize_axis(concat.axis, output.rank());
-  std::vector<Copy> copies;
   Size offset = 0;
-  for (int part = 0; part < site.in().size(); ++part) {
-    const Shape& shape = site.in()[part].shape;
-    copies.emplace_back(part, ir::StridedView::whole(shape), strides, offset, output.dtype, threads);
-    offset += shape[axis] * strides[axis];
+  for (int part = 0; part < in.size(); ++part) {
+    visit({part, ir::StridedView::whole(in[part].shape), strides, offset, output.dtype, threads});
+    offset += in[part].shape[axis] * strides[axis];
   }
-  return copies;
 }
 
-/// Peels the borders off the output one axis at a time, which leaves the place of the input.
-std::vector<Copy> copies_of(const ir::Pad& /*pad*/, const plan::Site& site, const ThreadPool& threads) {
-  const ir::Tensor& input = site.in()[0];
-  const Strides strides = row_major_strides(site.out()[0].shape);
-  std::vector<Copy> copies;
-  Shape remaining = site.out()[0].shape;
-  Size offset = 0;
-  for (int axis = 0; axis < input.rank(); ++axis) {
-    const auto fill = [&](Size start, Size amount) {
-      remaining[axis] = amount;
-      if (amount > 0) {
-        copies.emplace_back(2, ir::StridedView{remaining, Strides::filled(input.rank(), 0)}, strides,
-                            offset + start * strides[axis], input.dtype, threads);
+/// Puts the input in its place, and grows that by its borders, one axis at a time.
+void for_each_copy(const ir::Pad& pad, ir::Operands in, const ir::Tensor& output, const ThreadPool& threads,
+                   Visit visit) {
+  const Strides strides = row_major_strides(output.shape);
+  Shape done = in[0].shape;
+  Size corner = 0;
+  for (int axis = 0; axis < output.rank(); ++axis) {
+    corner += in[1].integer(Size{2} * axis) * strides[axis];
+  }
+  visit({0, ir::StridedView::whole(done), strides, corner, output.dtype, threads});
+  for (int axis = output.rank() - 1; axis >= 0; --axis) {
+    const Size size = done[axis];
+    const Size skipped = pad.mode == ir::Pad::Reflect ? 1 : 0;
+    const auto add_border = [&](Size start, Size amount, Size mirrored_start) {
+      if (amount == 0) {
+        return;
       }
+      const bool mirrors = pad.mode != ir::Pad::Constant;
+      ir::StridedView from = {done, Strides::filled(output.rank(), 0)};
+      if (mirrors) {
+        from = {done, strides, corner + mirrored_start * strides[axis]};
+        from.strides[axis] = -strides[axis];
+      }
+      from.shape[axis] = amount;
+      visit({mirrors ? kOutput : 2, from, strides, corner + start * strides[axis], output.dtype, threads});
     };
-    const Size before = site.in()[1].integer(Size{2} * axis);
-    fill(0, before);
-    fill(before + input.shape[axis], site.in()[1].integer(Size{2} * axis + 1));
-    remaining[axis] = input.shape[axis];
-    offset += before * strides[axis];
+    const Size before = in[1].integer(Size{2} * axis);
+    add_border(-before, before, before - 1 + skipped);
+    add_border(size, in[1].integer(Size{2} * axis + 1), size - 1 - skipped);
+    done[axis] = output.shape[axis];
+    corner -= before * strides[axis];
   }
-  copies.emplace_back(0, ir::StridedView::whole(input.shape), strides, offset, input.dtype, threads);
-  return copies;
 }
 
-template <typename Primitive>
-class AssembleKernel final : public plan::Kernel {
+class CopyKernel final : public plan::Kernel {
  public:
-  AssembleKernel(const plan::Site& site, plan::Resources& resources)
-      : copies_(copies_of(*site.node->op.as<Primitive>(), site, resources.threads)) {}
-
-  void run(ir::Operands in, ir::Operands out, plan::Resources& resources) override {
-    for (const Copy& copy : copies_) {
-      copy.run(in, out[0], resources.threads);
-    }
-  }
-
- private:
-  std::vector<Copy> copies_;
-};
-
-class ViewKernel final : public plan::Kernel {
- public:
-  ViewKernel(const plan::Site& site, plan::Resources& resources) : op_(site.node->op) {
+  CopyKernel(const plan::Site& site, plan::Resources& resources) : op_(site.node->op) {
     const auto known = [](const ir::Tensor* bounds) { return bounds == nullptr || bounds->has_data(); };
-    if (std::ranges::all_of(std::span(site.inputs).subspan(1), known)) {
-      fixed_ = copy_of_view(op_, site.in(), resources.threads);
+    if (site.is_static && (op_.is<ir::Concat>() || (op_.is<ir::Pad>() && known(site.inputs[1])) ||
+                           std::ranges::all_of(std::span(site.inputs).subspan(1), known))) {
+      plan_copies(site.in(), site.out()[0], resources.threads, [&](const Copy& copy) { fixed_.push_back(copy); });
     }
   }
 
   void run(ir::Operands in, ir::Operands out, plan::Resources& resources) override {
-    if (fixed_) {
-      fixed_->run(in, out[0], resources.threads);
+    const auto run_copy = [&](const Copy& copy) { copy.run(in, out[0], resources.threads); };
+    if (fixed_.empty()) {
+      plan_copies(in, out[0], resources.threads, run_copy);
     } else {
-      copy_of_view(op_, in, resources.threads).run(in, out[0], resources.threads);
+      std::ranges::for_each(fixed_, run_copy);
     }
   }
 
  private:
+  void plan_copies(ir::Operands in, const ir::Tensor& output, const ThreadPool& threads, Visit visit) const {
+    op_.visit([&]<typename Primitive>(const Primitive& primitive) {
+      if constexpr (ir::View<Primitive>) {
+        const ir::StridedView view = primitive.view(in);
+        visit({0, view, row_major_strides(view.shape), 0, output.dtype, threads});
+      } else if constexpr (requires { for_each_copy(primitive, in, output, threads, visit); }) {
+        for_each_copy(primitive, in, output, threads, visit);
+      } else {
+        LITHO_UNREACHABLE();
+      }
+    });
+  }
+
   const ir::Op& op_;
-  std::optional<Copy> fixed_;
+  std::vector<Copy> fixed_;  ///< Empty if they depend on data.
 };
 
 }  // namespace
 
 void copy_rectangle(const Rectangle& from, std::byte* to, Size stride, Size rows, Size columns, Size element_size) {
-  constexpr Size kWorthACall = 16;
-  const Size row_bytes = columns * element_size;
-  if (from.step == 1 && row_bytes >= kWorthACall) {
-    for (Size row = 0; row < rows; ++row) {
-      std::memcpy(to + row * stride * element_size,
-                  static_cast<const std::byte*>(from.data) + row * from.stride * element_size, row_bytes);
-    }
+  const Rows lines = {static_cast<const std::byte*>(from.data), from.stride * element_size, to, stride * element_size,
+                      rows};
+  if (rows == 0 || columns == 0) {
     return;
   }
-  if (element_size == 4 && from.stride == 1 && from.step > 1) {
-    return microkernels().transpose_32(from.data, from.step, to, stride, columns, rows);
-  }
-  switch (element_size) {
-    case 1: return copy_elements<1>(from, to, stride, rows, columns);
-    case 2: return copy_elements<2>(from, to, stride, rows, columns);
-    case 4: return copy_elements<4>(from, to, stride, rows, columns);
-    case 8: return copy_elements<8>(from, to, stride, rows, columns);
-    case 16: return copy_elements<16>(from, to, stride, rows, columns);
-    default: LITHO_UNREACHABLE();
+  if (from.step == 1 || columns == 1) {
+    copy_rows(lines, columns * element_size);
+  } else if (from.step == 0 && from.stride == 0) {
+    fill_rows(lines, columns * element_size, element_size);
+  } else if (element_size == 4 && from.stride == 1 && from.step > 1) {
+    microkernels().transpose_32(from.data, from.step, to, stride, columns, rows);
+  } else {
+    copy_elements(lines, from.step * element_size, columns, element_size);
   }
 }
 
-plan::Lowering lower_view(const plan::Site& /*site*/) {
-  return plan::Plan{"strided_copy", plan::construct<ViewKernel>};
-}
-
-plan::Lowering lower(const ir::Concat& /*concat*/, const plan::Site& /*site*/) {
-  return plan::Plan{"concat", plan::construct<AssembleKernel<ir::Concat>>};
-}
-
-plan::Lowering lower(const ir::Pad& pad, const plan::Site& site) {
-  if (pad.mode != ir::Pad::Constant || !site.in()[1].has_data()) {
-    return plan::Refusal{"it pads only with a value, by constant amounts"};
+std::optional<plan::Plan> plan_copy(const ir::Op& op) {
+  if (op.is<ir::Concat, ir::Pad>()) {
+    return plan::Plan{std::string(op.name()), plan::construct<CopyKernel>};
   }
-  return plan::Plan{"pad", plan::construct<AssembleKernel<ir::Pad>>};
+  if (op.visit([]<typename Primitive>(const Primitive&) { return ir::View<Primitive>; })) {
+    return plan::Plan{"strided_copy", plan::construct<CopyKernel>};
+  }
+  return std::nullopt;
 }
 
 }  // namespace litho::cpu

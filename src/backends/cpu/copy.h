@@ -1,6 +1,8 @@
 /// Kernels that move elements.
 #pragma once
 
+#include <optional>
+
 #include "backends/cpu/microkernels.h"
 #include "plan/backend.h"
 
@@ -9,9 +11,7 @@ namespace litho::cpu {
 /// Copies elements of `element_size` bytes into rows that lie `stride` apart.
 void copy_rectangle(const Rectangle& from, std::byte* to, Size stride, Size rows, Size columns, Size element_size);
 
-/// Any primitive that is an `ir::View`.
-plan::Lowering lower_view(const plan::Site& site);
-plan::Lowering lower(const ir::Concat& concat, const plan::Site& site);
-plan::Lowering lower(const ir::Pad& pad, const plan::Site& site);
+/// For any `ir::View`, `ir::Concat` or `ir::Pad`, even of shapes that depend on data.
+std::optional<plan::Plan> plan_copy(const ir::Op& op);
 
 }  // namespace litho::cpu

@@ -1,6 +1,7 @@
 #include "backends/cpu/elementwise.h"
 
 #include "backends/cpu/axes.h"
+#include "backends/cpu/plain_map.h"
 #include "backends/cpu/quantized.h"
 #include "backends/cpu/tail.h"
 
@@ -87,29 +88,30 @@ class ConversionKernel final : public plan::Kernel {
   Ranges ranges_;
 };
 
-plan::Lowering lower_conversion(const plan::Site& site, const Quantization& quantization, DType stored) {
-  if (!is_8_bit(stored) || quantization.scales.size() != 1) {
-    return plan::Refusal{"it converts only 8-bit tensors with one scale"};
+bool converts_bytes(const plan::Site& site) {
+  if (const auto* quantize = site.node->op.as<ir::Quantize>()) {
+    return is_8_bit(quantize->output) && quantize->quantization.scales.size() == 1;
   }
-  return plan::Plan{std::string(site.node->op.name()), plan::construct<ConversionKernel>};
+  const auto* dequantize = site.node->op.as<ir::Dequantize>();
+  return dequantize != nullptr && is_8_bit(site.in()[0].dtype) && dequantize->quantization.scales.size() == 1;
 }
 
 }  // namespace
 
+bool is_elementwise(const ir::Op& op) {
+  return op.is<ir::Unary, ir::Binary, ir::QuantizedBinary, ir::QuantizedUnary, ir::Clamp, ir::Lookup, ir::Interpolate,
+               ir::Compare, ir::Select, ir::Convert, ir::Quantize, ir::Dequantize, ir::Rescale>();
+}
+
 plan::Lowering lower_elementwise(const plan::Site& site) {
-  const std::optional<Mapping> mapping = mapping_of(site);
-  if (!mapping) {
-    return plan::Refusal{fmt::format("it has no kernel for this function of {}", site.in()[0].dtype)};
+  if (converts_bytes(site)) {
+    return plan::Plan{std::string(site.node->op.name()), plan::construct<ConversionKernel>};
   }
-  return plan::Plan{fmt::format("{}_{}", site.node->op.name(), mapping->result()), plan::construct<ElementwiseKernel>};
-}
-
-plan::Lowering lower(const ir::Quantize& quantize, const plan::Site& site) {
-  return lower_conversion(site, quantize.quantization, quantize.output);
-}
-
-plan::Lowering lower(const ir::Dequantize& dequantize, const plan::Site& site) {
-  return lower_conversion(site, dequantize.quantization, site.in()[0].dtype);
+  if (const std::optional<Mapping> mapping = mapping_of(site)) {
+    return plan::Plan{fmt::format("{}_{}", site.node->op.name(), mapping->result()),
+                      plan::construct<ElementwiseKernel>};
+  }
+  return lower_plain_map(site);
 }
 
 }  // namespace litho::cpu

@@ -4,10 +4,9 @@
 
 namespace litho::cpu {
 
-/// Unary, Binary, QuantizedBinary, Clamp and Lookup.
-plan::Lowering lower_elementwise(const plan::Site& site);
+/// Whether each result comes from the operands' elements at its own place. No shape decides how these are lowered.
+bool is_elementwise(const ir::Op& op);
 
-plan::Lowering lower(const ir::Quantize& quantize, const plan::Site& site);
-plan::Lowering lower(const ir::Dequantize& dequantize, const plan::Site& site);
+plan::Lowering lower_elementwise(const plan::Site& site);
 
 }  // namespace litho::cpu

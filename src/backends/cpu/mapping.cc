@@ -39,25 +39,27 @@ std::optional<Mapping> Mapping::of_floats(const ir::Op& op) {
 std::optional<Mapping> Mapping::of_bytes(const ir::Op& op, DType lhs, DType rhs) {
   const Microkernels& micro = microkernels();
   if (const auto* lookup = op.as<ir::Lookup>()) {
-    return Mapping(lookup->table, lookup->output);
+    return Mapping(std::make_shared<Table>(lookup->table), lookup->output);
   }
   if (const auto* clamp = op.as<ir::Clamp>()) {
     Table table = {};
     for (std::int32_t stored = range_of(lhs).min; stored <= range_of(lhs).max; ++stored) {
       table[static_cast<std::uint8_t>(stored)] = static_cast<std::uint8_t>((*clamp)(stored));
     }
-    return Mapping(table, lhs);
+    return Mapping(std::make_shared<Table>(table), lhs);
   }
   if (const auto* binary = op.as<ir::Binary>();
       binary != nullptr && (binary->function == ir::Binary::Max || binary->function == ir::Binary::Min)) {
     const ByteArithmetic how = {byte_input(lhs, 0), byte_input(rhs, 0), byte_range(0, range_of(lhs))};
-    return Mapping(ByteBinary{micro.binary_8(binary->function), how}, lhs);
+    return Mapping(ByteBinary{micro.binary_8(binary->function), std::make_shared<ByteArithmetic>(how)}, lhs);
   }
   const auto* recipe = op.as<ir::QuantizedBinary>();
   if (recipe == nullptr || !is_8_bit(recipe->output) || micro.binary_8(recipe->function) == nullptr) {
     return std::nullopt;
   }
-  return Mapping(ByteBinary{micro.binary_8(recipe->function), byte_arithmetic(*recipe, lhs, rhs)}, recipe->output);
+  return Mapping(ByteBinary{micro.binary_8(recipe->function),
+                            std::make_shared<ByteArithmetic>(byte_arithmetic(*recipe, lhs, rhs))},
+                 recipe->output);
 }
 
 bool Mapping::absorb(const ir::Op& next) {
@@ -106,9 +108,9 @@ void Mapping::run_rows(const ElementwiseArgs& args) const {
   } else if (const auto* binary = std::get_if<Microkernels::FloatBinary>(&form_)) {
     (*binary)(args, range_);
   } else if (const auto* bytes = std::get_if<ByteBinary>(&form_)) {
-    bytes->microkernel(args, bytes->how);
+    bytes->microkernel(args, *bytes->how);
   } else {
-    microkernels().lookup(args, std::get<Table>(form_).data());
+    microkernels().lookup(args, std::get<std::shared_ptr<const Table>>(form_)->data());
   }
 }
 

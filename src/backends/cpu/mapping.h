@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <optional>
 #include <variant>
 
@@ -29,12 +30,13 @@ class Mapping {
   };
   struct ByteBinary {
     Microkernels::ByteBinary microkernel;
-    ByteArithmetic how;
+    std::shared_ptr<const ByteArithmetic> how;
   };
   using Table = std::array<std::uint8_t, 256>;
-  using Form = std::variant<FloatUnary, Microkernels::FloatBinary, ByteBinary, Table>;
+  /// What is large lies apart, so that the steps of a graph of many small nodes stay in the cache.
+  using Form = std::variant<FloatUnary, Microkernels::FloatBinary, ByteBinary, std::shared_ptr<const Table>>;
 
-  Mapping(const Form& form, DType result) : form_(form), result_(result) {}
+  Mapping(Form form, DType result) : form_(std::move(form)), result_(result) {}
   static std::optional<Mapping> of_floats(const ir::Op& op);
   static std::optional<Mapping> of_bytes(const ir::Op& op, DType lhs, DType rhs);
   void run_rows(const ElementwiseArgs& args) const;

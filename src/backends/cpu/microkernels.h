@@ -58,6 +58,13 @@ struct Requantization {
   const double* scales;
 };
 
+/// Where scaled numbers go that are wider than a byte. They have no zero point.
+struct WordRange {
+  Size bytes;  ///< 2 or 4.
+  std::int32_t min;
+  std::int32_t max;
+};
+
 /// The sums of a product, and where their results go. Each row of sums is padded, and one more element can be read.
 struct Sums {
   const void* data;
@@ -246,6 +253,20 @@ struct Blend {
   Weight weight;
 };
 
+/// Fourier transforms of rows of real samples, which are padded with zeros to `length`.
+struct FourierArgs {
+  static constexpr Size kScratchPerSample = 64;  ///< In bytes.
+  const float* input;
+  Size stride;
+  Size samples;
+  Size rows;
+  Size length;                ///< A power of two, 2 or more.
+  const double* roots;        ///< The real and imaginary parts of e^(-2 pi i k / length), up to k = length / 2.
+  const std::int32_t* order;  ///< The numbers below length / 2, with their bits reversed.
+  void* scratch;
+  float* output;  ///< length / 2 + 1 complex numbers for each row.
+};
+
 /// The pairs of taps that an integer depthwise convolution multiplies, and one more for the input's zero point.
 constexpr Size depthwise_pairs(Size tap_rows, Size tap_columns) {
   return 1 + tap_rows / 2 * tap_columns + tap_rows % 2 * (tap_columns + 1) / 2;
@@ -283,6 +304,9 @@ struct Microkernels {
   void (*dots_f32)(const DotArgs&, float bias);
   void (*dots_8)(const DotArgs&, std::int32_t bias, ByteInput rows, ByteInput weights);
   void (*requantize)(const Sums&, const Requantization&);
+  void (*requantize_to_words)(const Sums&, const Requantization&, WordRange);
+  /// Adds to each sum the products of its own run of `depth` elements of `a` and `b`, which are padded.
+  void (*weigh_runs)(const std::int16_t* a, const std::int16_t* b, Size depth, Size runs, std::int32_t* sums);
   /// Subtracts the zero point from `rows` runs of `count` bytes. The output is padded, and each run may
   /// spill into what follows it.
   void (*widen)(const std::uint8_t* input, Size input_stride, std::int16_t* output, Size output_stride, Size rows,
@@ -310,6 +334,10 @@ struct Microkernels {
   void (*max_pool_f32)(const WindowArgs&);
   void (*average_pool_f32)(const WindowArgs&);
   void (*root_mean_square_pool_f32)(const WindowArgs&);
+  /// Gives the number of the first tap that has the maximum.
+  void (*arg_max_pool_f32)(const WindowArgs&, const float* tap_numbers);
+  void (*max_pool_16)(const WindowArgs&);
+  void (*average_pool_16)(const WindowArgs&);
   void (*max_pool_8)(const WindowArgs&, ByteInput);
   /// Of fewer than 2^15 taps.
   void (*average_pool_8)(const WindowArgs&, ByteInput);
@@ -340,9 +368,14 @@ struct Microkernels {
                      std::int32_t* output);
   void (*blend_i8)(const std::int32_t* upper, const std::int32_t* lower, std::int32_t weight, Size count,
                    std::int8_t* output);
-  /// One output row. Its roundings do not let it be taken in two passes.
-  void (*bilinear_u8)(const std::uint8_t* image, Blend<float> row, const Blend<float>* columns, Size pixels,
-                      Size channels, std::uint8_t* output);
+  /// The roundings of uint8 allow less to be shared: two rows of the input are each scaled by their weight, into padded
+  /// rows of floats, and an output row is made of those.
+  void (*scale_u8)(const std::uint8_t* row, float weight, Size count, float* output);
+  void (*bilinear_u8)(const float* lower, const float* upper, const Blend<float>* columns, Size pixels, Size channels,
+                      std::uint8_t* output);
+
+  void (*real_fft)(const FourierArgs&);
+  void (*magnitudes)(const float* complex_numbers, Size count, float* output);
 };
 
 /// The best set that this processor has, or the one that the environment variable LITHO_ISA names.

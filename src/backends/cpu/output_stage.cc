@@ -3,6 +3,19 @@
 #include "backends/cpu/quantized.h"
 
 namespace litho::cpu {
+namespace {
+
+/// Whether the microkernels give a recipe's bits. Past 16 bits they do only for multipliers below a half.
+bool has_microkernel(const ir::IntegerProduct& recipe) {
+  if (recipe.wide_sums || recipe.scaling == ir::IntegerProduct::Wide) {
+    return false;
+  }
+  const bool is_exact =
+      recipe.scaling == ir::IntegerProduct::Twice && std::ranges::all_of(recipe.multipliers, is_below_half);
+  return is_8_bit(recipe.output) || (recipe.zero_point == 0 && (recipe.output == DType::Int16 || is_exact));
+}
+
+}  // namespace
 
 const ir::IntegerProduct* integer_recipe(const plan::Site& site) {
   const ir::Op& op = site.node->op;
@@ -17,8 +30,7 @@ OutputStage::OutputStage(const plan::Site& site, Channels channels, FloatRange r
       channels_(channels),
       range_(range),
       result_size_(static_cast<Size>(dtype_size(site.out()[0].dtype))),
-      is_general_(integer_ != nullptr && (!is_8_bit(integer_->output) || integer_->wide_sums ||
-                                          integer_->scaling == ir::IntegerProduct::Wide)) {
+      is_general_(integer_ != nullptr && !has_microkernel(*integer_)) {
   const ir::Tensor* bias = site.in().optional(2);
   const bool varies = bias != nullptr && !bias->has_data();
   const std::string layout = fmt::format("stage {}+{} x{}", channels.first, channels.count, channels.repeats);
@@ -88,8 +100,10 @@ void OutputStage::finish(const Sums& sums) const {
   if (integer_ == nullptr) {
     microkernels().clamp_f32(
         {{sums.data, sums.stride, 1}, {}, sums.output, sums.output_stride, sums.rows, sums.columns}, 0, range_);
-  } else if (!is_general_) {
+  } else if (!is_general_ && result_size_ == 1) {
     microkernels().requantize(sums, requantization_);
+  } else if (!is_general_) {
+    microkernels().requantize_to_words(sums, requantization_, {result_size_, integer_->range.min, integer_->range.max});
   } else {
     for (Size row = 0; row < sums.rows; ++row) {
       finish_generally(static_cast<const std::int32_t*>(sums.data) + row * sums.stride, sums.columns, sums.first_column,
@@ -105,6 +119,19 @@ void OutputStage::finish(std::span<const std::int64_t> sums, Size column, std::b
 template <typename Sum>
 void OutputStage::finish_generally(const Sum* sums, Size count, Size column, std::byte* output) const {
   const auto* bias = reinterpret_cast<const std::int64_t*>(bias_ + padded_columns() * 4) + column;
+  if (integer_->scaling == ir::IntegerProduct::Wide && integer_->wide_sums && result_size_ == 2 &&
+      channels_.repeats == 1) {
+    // The usual int16 layer, without a call or a choice for each result.
+    const Multiplier* multipliers = &integer_->multipliers[integer_->scale_index(channels_.first + column)];
+    const auto step = static_cast<Size>(integer_->scale_index(1));
+    const std::int64_t zero_point = integer_->zero_point;
+    const IntegerRange range = integer_->range;
+    for (Size i = 0; i < count; ++i) {
+      const std::int32_t scaled = scale_wide(wrapping_add<std::int64_t>(sums[i], bias[i]), multipliers[i * step]);
+      reinterpret_cast<std::int16_t*>(output)[i] = static_cast<std::int16_t>(range.clamp(zero_point + scaled));
+    }
+    return;
+  }
   QuantizedTypes::With<std::int32_t>::visit(integer_->output, [&]<typename T>() {
     for (Size i = 0; i < count; ++i) {
       reinterpret_cast<T*>(output)[i] =

@@ -54,7 +54,7 @@ class OutputStage {
   Channels channels_;
   FloatRange range_;
   Size result_size_;
-  /// Not all is 8-bit. Then sums start from zeros, and after those lies a 64-bit bias.
+  /// No microkernel has the recipe. Then sums start from zeros, and after those lies a 64-bit bias.
   bool is_general_;
   Requantization requantization_ = {};
   std::shared_ptr<const Buffer> tables_;  ///< The bias, and after it the multipliers.

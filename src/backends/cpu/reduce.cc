@@ -1,9 +1,12 @@
 #include "backends/cpu/reduce.h"
 
 #include <array>
+#include <numeric>
 #include <optional>
 
+#include "backends/cpu/extremes.h"
 #include "backends/cpu/quantized.h"
+#include "backends/cpu/reduction.h"
 #include "backends/cpu/work.h"
 
 namespace litho::cpu {
@@ -11,35 +14,16 @@ namespace {
 
 /// So many 8-bit terms sum in 32 bits.
 constexpr Size kMaxTerms = Size{1} << 23;
+/// Rows no longer than this are not worth a vector.
+constexpr Size kFewTerms = 8;
 /// The results that are summed side by side.
 constexpr Size kStrip = 2 * kChannelBlock;
-
-/// A tensor as [outer, terms, inner].
-struct Layout {
-  Size outer = 1;
-  Size terms = 1;
-  Size inner = 1;
-};
-
-/// Nothing unless the reduced axes are neighbours, those of size 1 aside.
-std::optional<Layout> layout_of(const plan::Site& site) {
-  const Shape& shape = site.in()[0].shape;
-  const ir::Reduce::Axes reduced = ir::Reduce::axes(site.in());
-  Layout layout;
-  for (int axis = 0; axis < shape.rank(); ++axis) {
-    if (reduced[axis] && shape[axis] != 1 && layout.inner != 1) {
-      return std::nullopt;
-    }
-    (reduced[axis] ? layout.terms : layout.terms == 1 ? layout.outer : layout.inner) *= shape[axis];
-  }
-  return layout;
-}
 
 class SumKernel final : public plan::Kernel {
  public:
   SumKernel(const plan::Site& site, plan::Resources& resources)
       : reduce_(*site.node->op.as<ir::Reduce>()),
-        layout_(layout_of(site).value()),
+        layout_(Reduction::of(site).value()),
         strips_(ceil_div(layout_.inner, kStrip)),
         ranges_(resources.threads, layout_.outer * strips_,
                 static_cast<double>(layout_.terms * std::min(layout_.inner, kStrip)) / 4) {
@@ -50,6 +34,9 @@ class SumKernel final : public plan::Kernel {
 
   void run(ir::Operands in, ir::Operands out, plan::Resources& resources) override {
     ranges_.run(resources.threads, [&](Size begin, Size end, int /*thread*/) {
+      if (!reduce_.integer && layout_.inner == 1 && layout_.terms <= kFewTerms) {
+        return sum_short_rows(in[0].read<float>() + begin * layout_.terms, end - begin, out[0].write<float>() + begin);
+      }
       for (Size index = begin; index < end; ++index) {
         const Size column = index % strips_ * kStrip;
         const Size from = index / strips_ * layout_.terms * layout_.inner + column;
@@ -66,6 +53,13 @@ class SumKernel final : public plan::Kernel {
 
  private:
   bool is_mean() const { return reduce_.function == ir::Reduce::Mean; }
+
+  void sum_short_rows(const float* input, Size rows, float* output) const {
+    const float divisor = is_mean() ? static_cast<float>(layout_.terms) : 1;
+    for (Size row = 0; row < rows; ++row, input += layout_.terms) {
+      output[row] = std::accumulate(input, input + layout_.terms, 0.0F) / divisor;
+    }
+  }
 
   void sum_floats(const float* input, Size count, float* output) const {
     if (layout_.inner == 1) {
@@ -94,7 +88,7 @@ class SumKernel final : public plan::Kernel {
   }
 
   const ir::Reduce& reduce_;
-  Layout layout_;
+  Reduction layout_;
   Size strips_;
   Ranges ranges_;
   Multiplier multiplier_;
@@ -126,12 +120,15 @@ class SoftmaxKernel final : public plan::Kernel {
 }  // namespace
 
 plan::Lowering lower(const ir::Reduce& reduce, const plan::Site& site) {
+  if (!reduce.integer && (reduce.function == ir::Reduce::Max || reduce.function == ir::Reduce::Min)) {
+    return lower_extreme(site);
+  }
   const DType dtype = site.in()[0].dtype;
   const bool sums = reduce.function == ir::Reduce::Sum || reduce.function == ir::Reduce::Mean;
   if (!sums || !(reduce.integer ? is_8_bit(dtype) : dtype == DType::Float32)) {
-    return plan::Refusal{"it has only sums and means, of float32 and quantised 8-bit tensors"};
+    return plan::Refusal{"it has no products, and sums only float32 and quantised 8-bit tensors"};
   }
-  const std::optional<Layout> layout = site.in()[1].has_data() ? layout_of(site) : std::nullopt;
+  const std::optional<Reduction> layout = Reduction::of(site);
   if (!layout || layout->terms == 0 || layout->terms > kMaxTerms) {
     return plan::Refusal{fmt::format("it reduces only constant, neighbouring axes of 1 to {} elements", kMaxTerms)};
   }

@@ -41,16 +41,18 @@ class ResizeKernel final : public plan::Kernel {
 
   ResizeKernel(const plan::Site& site, plan::Resources& resources)
       : channels_(site.in()[0].shape[3] * static_cast<Size>(dtype_size(site.in()[0].dtype) / sizeof(Element))),
-        image_size_(site.in()[0].shape[1] * site.in()[0].shape[2] * channels_),
-        rows_(blends_along<Weight>(site, 1, site.in()[0].shape[2] * channels_)),
+        input_row_size_(site.in()[0].shape[2] * channels_),
+        image_size_(site.in()[0].shape[1] * input_row_size_),
+        rows_(blends_along<Weight>(site, 1, input_row_size_)),
         columns_(blends_along<Weight>(site, 2, channels_)),
         ranges_(resources.threads, site.in()[0].shape[0] * std::ssize(rows_), static_cast<double>(row_size()) / 2) {
-    resources.scratch.reserve_per_thread(Rows::kScratchRows * row_size() * sizeof(Weight));
+    resources.scratch.reserve_per_thread(Rows::scratch_elements(input_row_size_, row_size()) * sizeof(Weight));
   }
 
   void run(ir::Operands in, ir::Operands out, plan::Resources& resources) override {
     ranges_.run(resources.threads, [&](Size begin, Size end, int thread) {
-      Rows maker = {{columns_.data(), std::ssize(columns_), channels_, resources.scratch.of_thread(thread)}};
+      Rows maker = {
+          {columns_.data(), std::ssize(columns_), channels_, input_row_size_, resources.scratch.of_thread(thread)}};
       for (Size row = begin; row < end; ++row) {
         maker.make(in[0].read<Element>() + row / std::ssize(rows_) * image_size_, rows_[row % rows_.size()],
                    out[0].write<Element>() + row * row_size());
@@ -62,6 +64,7 @@ class ResizeKernel final : public plan::Kernel {
   Size row_size() const { return std::ssize(columns_) * channels_; }
 
   Size channels_;
+  Size input_row_size_;
   Size image_size_;
   std::vector<Blend<Weight>> rows_;
   std::vector<Blend<Weight>> columns_;
@@ -72,11 +75,12 @@ template <typename ElementType, typename WeightType>
 struct RowMaker {
   using Element = ElementType;
   using Weight = WeightType;
-  static constexpr std::size_t kScratchRows = 0;
+  static Size scratch_elements(Size /*input_row*/, Size /*output_row*/) { return 0; }
 
   const Blend<Weight>* columns;
   Size pixels;
   Size channels;
+  Size input_row_size;
   std::byte* scratch;
 };
 
@@ -95,15 +99,23 @@ struct NearestRows : RowMaker<std::byte, float> {
 };
 
 struct UnsignedBilinearRows : RowMaker<std::uint8_t, float> {
+  static Size scratch_elements(Size input_row, Size /*output_row*/) { return 2 * input_row + kChannelBlock; }
+
   void make(const std::uint8_t* image, const Blend<float>& row, std::uint8_t* output) const {
-    microkernels().bilinear_u8(image, row, columns, pixels, channels, output);
+    const Microkernels& micro = microkernels();
+    auto* lower = reinterpret_cast<float*>(scratch);
+    float* upper = lower + input_row_size;
+    micro.scale_u8(image + row.lower, 1 - row.weight, input_row_size, lower);
+    micro.scale_u8(image + row.upper, row.weight, input_row_size, upper);
+    std::fill_n(upper + input_row_size, kChannelBlock, 0.0F);
+    micro.bilinear_u8(lower, upper, columns, pixels, channels, output);
   }
 };
 
 /// Stretches an input row once, for all the output rows next to it.
 template <typename Element, typename Weight, auto kStretch, auto kBlend>
 struct TwoPassRows : RowMaker<Element, Weight> {
-  static constexpr std::size_t kScratchRows = 2;
+  static Size scratch_elements(Size /*input_row*/, Size output_row) { return 2 * output_row; }
   std::array<const Element*, 2> held = {};
 
   void make(const Element* image, const Blend<Weight>& row, Element* output) {

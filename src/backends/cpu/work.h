@@ -28,6 +28,9 @@ class Ranges {
   /// Calls `body(begin, end, thread)` for each.
   template <typename Body>
   void run(ThreadPool& pool, const Body& body) const {
+    if (ranges_ == 1) {
+      return body(Size{0}, count_, 0);
+    }
     pool.parallel_for(ranges_, [&](Size index, int thread) {
       body(count_ * index / ranges_, count_ * (index + 1) / ranges_, thread);
     });
@@ -42,6 +45,9 @@ class Ranges {
 /// `body(row, column, rows, columns)` for each.
 template <typename Body>
 void for_each_rectangle(Size begin, Size end, Size width, const Body& body) {
+  if (begin < end && end <= width) {
+    return body(Size{0}, begin, Size{1}, end - begin);
+  }
   while (begin < end) {
     const Size column = begin % width;
     const Size columns = std::min(width - column, end - begin);

@@ -8,7 +8,7 @@
 namespace litho::reference {
 
 /// A tensor that outlives the run that made it, and so owns the text of its strings too.
-class KeptTensor : public plan::OwnedTensor {
+class KeptTensor : public plan::OwnedTensor, public std::enable_shared_from_this<KeptTensor> {
  public:
   void keep(const ir::Tensor& other) {
     assign(other);

@@ -32,10 +32,14 @@ void evaluate(const ir::QuantizedUnary& unary, Operands in, Operands out) {
 }
 
 void evaluate(const ir::RequireAtLeast& check, Operands in, Operands /*out*/, plan::State& /*state*/) {
-  for (std::int64_t i = 0, count = in[0].elements(); i < count; ++i) {
-    require(in[0].integer(i) >= check.min, "{}: element {} is stored as {}, below {}", check.message, i,
-            in[0].integer(i), check.min);
-  }
+  QuantizedTypes::visit(in[0].dtype, [&]<typename T>() {
+    const std::span x(in[0].read<T>(), in[0].elements());
+    const auto low = std::ranges::find_if(x, [min = check.min](T stored) { return stored < min; });
+    if (low != x.end()) {
+      fail("{}: element {} is stored as {}, below {}", check.message, low - x.begin(), in[0].integer(low - x.begin()),
+           check.min);
+    }
+  });
 }
 
 }  // namespace litho::reference

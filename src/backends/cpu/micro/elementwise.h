@@ -59,12 +59,17 @@ inline Microkernels::FloatUnary unary_f32(ir::Unary::Function function) {
   using enum ir::Unary::Function;
   switch (function) {
     case Abs: return unary_loop<[](F32 x, float) { return abs(x); }>;
+    case Ceil:
+      return unary_loop<[](F32 x, float) { return lane_by_lane(x, [](float y) { return __builtin_ceilf(y); }); }>;
     case Elu: return unary_loop<[](F32 x, float) { return x < 0 ? expm1(x) : x; }>;
     case Exp: return unary_loop<[](F32 x, float) { return exp(x); }>;
+    case Floor:
+      return unary_loop<[](F32 x, float) { return lane_by_lane(x, [](float y) { return __builtin_floorf(y); }); }>;
     case Gelu: return unary_loop<[](F32 x, float) { return gelu(x); }>;
     case GeluTanh: return unary_loop<[](F32 x, float) { return gelu_tanh(x); }>;
     case HardSwish: return unary_loop<[](F32 x, float) { return x * clamp(x + 3, 0, 6) * (1.0F / 6); }>;
     case LeakyRelu: return unary_loop<[](F32 x, float alpha) { return 0 < x ? x : x * alpha; }>;
+    case Log: return unary_loop<[](F32 x, float) { return log(x); }>;
     case Logistic: return unary_loop<[](F32 x, float) { return logistic(x); }>;
     case Neg: return unary_loop<[](F32 x, float) { return -x; }>;
     case Rsqrt: return unary_loop<[](F32 x, float) { return 1 / sqrt(x); }>;
@@ -89,6 +94,7 @@ inline Microkernels::FloatBinary binary_f32(ir::Binary::Function function) {
     case Max: return binary_loop<[](F32 a, F32 b) { return max(a, b); }>;
     case Min: return binary_loop<[](F32 a, F32 b) { return min(a, b); }>;
     case Mul: return binary_loop<[](F32 a, F32 b) { return a * b; }>;
+    case Pow: return binary_loop<[](F32 a, F32 b) { return pow(a, b); }>;
     case Prelu: return binary_loop<[](F32 a, F32 b) { return a >= 0 ? a : a * b; }>;
     case SquaredDifference: return binary_loop<[](F32 a, F32 b) { return (a - b) * (a - b); }>;
     case Sub: return binary_loop<[](F32 a, F32 b) { return a - b; }>;

@@ -50,6 +50,42 @@ LITHO_INLINE F32 expm1(F32 x) {
   return multiply_add(e.rest, scale, scale - 1);
 }
 
+/// Of x = 2^power * m, with m near 1, from the series of the inverse hyperbolic tangent.
+LITHO_INLINE F32 log(F32 x) {
+  constexpr std::int32_t kSqrtHalfBits = 0x3F3504F3;
+  const I32 is_subnormal = x < __FLT_MIN__;
+  const auto bits = I32(abs(is_subnormal ? x * 0x1p23F : x));
+  const I32 power = (bits - kSqrtHalfBits) >> 23;
+  const F32 excess = F32(U32(bits) - (U32(power) << 23)) - 1;
+  const F32 s = excess / (excess + 2);
+  // 2s = excess - s * excess, which keeps the leading term exact.
+  const F32 series = excess - s * (excess - s * s * polynomial(s * s, 2.0F / 3, 2.0F / 5, 2.0F / 7, 2.0F / 9));
+  const F32 whole = __builtin_convertvector(power - (is_subnormal & 23), F32);
+  const F32 result =
+      multiply_add(whole, splat<F32>(0.693359375F), multiply_add(whole, splat<F32>(-2.12194440e-4F), series));
+  const F32 special = x == 0 ? splat<F32>(-HUGE_VALF) : x < 0 ? splat<F32>(__builtin_nanf("")) : x;
+  return (x > 0) & (x < HUGE_VALF) ? result : special;
+}
+
+template <typename Function>
+LITHO_INLINE F32 lane_by_lane(F32 x, const Function& function) {
+  for (int lane = 0; lane < kLanes; ++lane) {
+    x[lane] = function(x[lane]);
+  }
+  return x;
+}
+
+/// Squares and cubes are multiplied out. Other powers go to the library.
+LITHO_INLINE F32 pow(F32 base, F32 exponent) {
+  F32 result = base * base * (exponent == 3 ? base : splat<F32>(1.0F));
+  if (const I32 other = (exponent != 2) & (exponent != 3); any(other)) {
+    for (int lane = 0; lane < kLanes; ++lane) {
+      result[lane] = other[lane] != 0 ? __builtin_powf(base[lane], exponent[lane]) : result[lane];
+    }
+  }
+  return result;
+}
+
 /// 1 + e^x. At the largest x its power of two is infinity.
 LITHO_INLINE F32 one_plus_exp(F32 x) {
   const Exponential e(clamp(x, -20, 89));

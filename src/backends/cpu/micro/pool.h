@@ -52,6 +52,42 @@ inline void root_mean_square_pool_f32(const WindowArgs& args) {
       [count](F32 total) { return sqrt(total / count); });
 }
 
+inline void arg_max_pool_f32(const WindowArgs& args, const float* tap_numbers) {
+  struct Leader {
+    F32 value;
+    F32 number;
+    Size taps;
+  };
+  const auto step = [tap_numbers](Leader leader, F32 x) {
+    const I32 leads = (x > leader.value) | (leader.taps == 0 ? -1 : 0);
+    return Leader{leads ? x : leader.value, leads ? splat<F32>(tap_numbers[leader.taps]) : leader.number,
+                  leader.taps + 1};
+  };
+  pool<float, F32>(args, Leader{}, step, [](Leader leader) { return leader.number; });
+}
+
+inline void max_pool_16(const WindowArgs& args) {
+  pool<std::int16_t, I16>(
+      args, splat<I16>(std::int16_t{-32768}), [](I16 total, I16 x) { return max(x, total); },
+      [](I16 total) { return total; });
+}
+
+inline void average_pool_16(const WindowArgs& args) {
+  const auto count = static_cast<std::int32_t>(args.tap_count);
+  const auto step = [](I32Pair total, I16 words) {
+    const I32Pair x = widen(words);
+    return I32Pair{total.low + x.low, total.high + x.high};
+  };
+  pool<std::int16_t, I16>(args, I32Pair{}, step, [count](I32Pair total) {
+    I16 means = {};
+    for (int lane = 0; lane < kWide; ++lane) {
+      const std::int32_t sum = (lane < kLanes ? total.low : total.high)[lane % kLanes];
+      means[lane] = static_cast<std::int16_t>((sum + (sum < 0 ? -(count / 2) : count / 2)) / count);
+    }
+    return means;
+  });
+}
+
 inline void max_pool_8(const WindowArgs& args, ByteInput how) {
   pool<std::uint8_t, U8>(
       args, U8{}, [how](U8 total, U8 x) { return max(total, U8(x ^ how.flip)); },

@@ -38,6 +38,21 @@ inline void column_sums_8(const std::uint8_t* input, Size stride, Size rows, Siz
   }
 }
 
+inline void weigh_runs(const std::int16_t* a, const std::int16_t* b, Size depth, Size runs, std::int32_t* sums) {
+  const Size last = (depth - 1) / kWide * kWide;
+  I16 in_run = {};
+  for (int lane = 0; lane < depth - last; ++lane) {
+    in_run[lane] = -1;
+  }
+  for (Size run = 0; run < runs; ++run, a += depth, b += depth) {
+    I32 sum = add_pair_products(I32{}, load<I16>(a + last) & in_run, load<I16>(b + last));
+    for (Size i = 0; i < last; i += kWide) {
+      sum = add_pair_products(sum, load<I16>(a + i), load<I16>(b + i));
+    }
+    sums[run] = static_cast<std::int32_t>(static_cast<std::uint32_t>(sums[run]) + sum_of_lanes(U32(sum)));
+  }
+}
+
 inline float sum_f32(const float* input, Size count) {
   double total = 0;
   for (Size start = 0; start < count; start += kSummedRun * kLanes) {

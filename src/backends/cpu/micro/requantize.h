@@ -149,4 +149,28 @@ inline void requantize(const Sums& block, const Requantization& how) {
   }
 }
 
+template <Scaling kScaling>
+void requantize_columns(const Sums block, const Requantization& how, WordRange range) {
+  using HalfI16 = std::int16_t __attribute__((vector_size(kVectorBytes / 2)));
+  for (Size column = 0; column < block.columns; column += kLanes) {
+    const Scaler<kScaling> scaler(how, block.first_column + column);
+    for (Size row = 0; row < block.rows; ++row) {
+      const I32 scaled =
+          reorder_halves(scaler.read(static_cast<const std::int32_t*>(block.data) + row * block.stride + column));
+      const I32 words = min(max(scaled, splat<I32>(range.min)), splat<I32>(range.max));
+      char* output = static_cast<char*>(block.output) + (row * block.output_stride + column) * range.bytes;
+      if (range.bytes == 2) {
+        store_first(output, __builtin_convertvector(words, HalfI16), block.columns - column);
+      } else {
+        store_first(output, words, block.columns - column);
+      }
+    }
+  }
+}
+
+inline void requantize_to_words(const Sums& block, const Requantization& how, WordRange range) {
+  using enum Scaling;
+  (how.scaling == Double ? requantize_columns<Double> : requantize_columns<General>)(block, how, range);
+}
+
 }  // namespace litho::cpu::LITHO_ISA

@@ -44,24 +44,28 @@ inline void blend_i8(const std::int32_t* upper, const std::int32_t* lower, std::
   }
 }
 
-inline void bilinear_u8(const std::uint8_t* image, Blend<float> row, const Blend<float>* columns, Size pixels,
-                        Size channels, std::uint8_t* output) {
+inline void scale_u8(const std::uint8_t* row, float weight, Size count, float* __restrict output) {
+  for (Size i = 0; i < count; ++i) {
+    output[i] = static_cast<float>(row[i]) * weight;
+  }
+}
+
+inline void bilinear_u8(const float* lower, const float* upper, const Blend<float>* columns, Size pixels, Size channels,
+                        std::uint8_t* output) {
   for (Size x = 0; x < pixels; ++x) {
     const Blend<float> column = columns[x];
-    for_each_vector<kWide>(channels, [&](auto lanes) {
-      const auto corner = [&](Size y, Size offset) {
-        return widen(widen(lanes.template read<U8>(image + y + offset)));
-      };
-      const I32Pair corners[] = {corner(row.lower, column.lower), corner(row.upper, column.lower),
-                                 corner(row.lower, column.upper), corner(row.upper, column.upper)};
-      const auto blend = [&](I32 I32Pair::* half) {
-        const auto at = [&](int index) { return __builtin_convertvector(corners[index].*half, F32); };
-        const F32 sum = at(0) * (1 - row.weight) * (1 - column.weight) + at(1) * row.weight * (1 - column.weight) +
-                        at(2) * (1 - row.weight) * column.weight + at(3) * row.weight * column.weight;
-        return __builtin_convertvector(sum + 0.5F, I32);
-      };
-      lanes.write(output + x * channels, narrow({blend(&I32Pair::low), blend(&I32Pair::high)}, {0, 0, 255}));
-    });
+    const auto blend = [&](Size channel) __attribute__((always_inline)) {
+      const auto at = [&](const float* row, Size offset) { return load<F32>(row + offset + channel); };
+      const F32 sum = at(lower, column.lower) * (1 - column.weight) + at(upper, column.lower) * (1 - column.weight) +
+                      at(lower, column.upper) * column.weight + at(upper, column.upper) * column.weight;
+      return __builtin_convertvector(sum + 0.5F, I32);
+    };
+    for (Size channel = 0; channel < channels; channel += kWide) {
+      const U8 bytes =
+          narrow({blend(channel), channel + kLanes < channels ? blend(channel + kLanes) : I32{}}, {0, 0, 255});
+      // What spills past a pixel is overwritten by the next ones.
+      store_first(output + x * channels + channel, bytes, (pixels - x) * channels - channel);
+    }
   }
 }
 

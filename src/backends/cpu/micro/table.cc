@@ -6,6 +6,7 @@
 #include "backends/cpu/micro/pool.h"
 #include "backends/cpu/micro/reduce.h"
 #include "backends/cpu/micro/resize.h"
+#include "backends/cpu/micro/signal.h"
 #include "backends/cpu/micro/winograd.h"
 
 #if defined(LITHO_SPLIT_PRODUCTS)
@@ -35,6 +36,8 @@ constinit const Microkernels kMicrokernels = {
     .dots_f32 = dots_f32,
     .dots_8 = dots_8,
     .requantize = requantize,
+    .requantize_to_words = requantize_to_words,
+    .weigh_runs = weigh_runs,
     .widen = widen_runs,
     .gather_f32 = gather_f32,
     .transpose_32 = transpose_32,
@@ -48,6 +51,9 @@ constinit const Microkernels kMicrokernels = {
     .max_pool_f32 = max_pool_f32,
     .average_pool_f32 = average_pool_f32,
     .root_mean_square_pool_f32 = root_mean_square_pool_f32,
+    .arg_max_pool_f32 = arg_max_pool_f32,
+    .max_pool_16 = max_pool_16,
+    .average_pool_16 = average_pool_16,
     .max_pool_8 = max_pool_8,
     .average_pool_8 = average_pool_8,
     .unary_f32 = unary_f32,
@@ -66,7 +72,10 @@ constinit const Microkernels kMicrokernels = {
     .blend_f32 = blend_f32,
     .stretch_i8 = stretch_i8,
     .blend_i8 = blend_i8,
+    .scale_u8 = scale_u8,
     .bilinear_u8 = bilinear_u8,
+    .real_fft = real_fft,
+    .magnitudes = magnitudes,
 };
 
 }  // namespace litho::cpu::LITHO_ISA
