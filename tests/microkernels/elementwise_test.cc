@@ -12,8 +12,12 @@ template <typename T>
 struct Rectangles {
   /// Only an operand of a binary function repeats a column.
   Rectangles(Size step, bool is_binary)
-      : rows(draw(1, 3)), columns(draw_size(step, 3)), lhs(layout(is_binary)), rhs(layout(is_binary)),
-        left(at(lhs, rows - 1, columns - 1) + 1), right(at(rhs, rows - 1, columns - 1) + 1),
+      : rows(draw(1, 3)),
+        columns(draw_size(step, 3)),
+        lhs(layout(is_binary)),
+        rhs(layout(is_binary)),
+        left(at(lhs, rows - 1, columns - 1) + 1),
+        right(at(rhs, rows - 1, columns - 1) + 1),
         output(extent(rows, columns + 1, columns)) {
     lhs.data = left.data();
     rhs.data = right.data();
@@ -22,7 +26,9 @@ struct Rectangles {
   Rectangle layout(bool may_repeat) const {
     return {nullptr, draw_from<Size>({0, columns, columns + 2}), may_repeat && draw(0, 3) == 1 ? 0 : 1};
   }
-  static Size at(const Rectangle& operand, Size row, Size column) { return row * operand.stride + column * operand.step; }
+  static Size at(const Rectangle& operand, Size row, Size column) {
+    return row * operand.stride + column * operand.step;
+  }
   ElementwiseArgs args() const { return {lhs, rhs, output.data(), columns + 1, rows, columns}; }
 
   testing::AssertionResult gave(const auto& function, double tolerance = 0) {
@@ -56,12 +62,15 @@ double unary(ir::Unary::Function function, double x, double alpha) {
   using enum ir::Unary::Function;
   switch (function) {
     case Abs: return std::abs(x);
+    case Ceil: return std::ceil(x);
     case Elu: return x < 0 ? std::expm1(x) : x;
     case Exp: return std::exp(x);
+    case Floor: return std::floor(x);
     case Gelu: return x * std::erfc(-x / std::sqrt(2)) / 2;
     case GeluTanh: return x * (1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x))) / 2;
     case HardSwish: return x * std::clamp(x + 3, 0.0, 6.0) / 6;
     case LeakyRelu: return x > 0 ? x : x * alpha;
+    case Log: return std::log(x);
     case Logistic: return 1 / (1 + std::exp(-x));
     case Neg: return -x;
     case Rsqrt: return 1 / std::sqrt(x);
@@ -81,7 +90,8 @@ TEST_P(Microkernel, MapsFloats) {
       spread(r.left, draw_from({0.01F, 4.0F, 100.0F}), {0, 1e-30F, -1e10F, 1e10F, kInfinity, kNaN});
       const auto range = draw_from<FloatRange>({{}, {}, {-0.25F, 3}});
       micro.unary_f32(function)(r.args(), 0.75F, range);
-      EXPECT_TRUE(r.gave([&](float x, float) { return clamped(unary(function, x, 0.75), range); }, 2e-6)) << "function " << index;
+      EXPECT_TRUE(r.gave([&](float x, float) { return clamped(unary(function, x, 0.75), range); }, 2e-6))
+          << "function " << index;
     }
   }
   FOR_EXAMPLES(12) {
@@ -106,13 +116,25 @@ TEST_P(Microkernel, CombinesFloats) {
   }
 }
 
+TEST_P(Microkernel, SquaresAndCubesAmongOtherPowers) {
+  FOR_EXAMPLES(10) {
+    Rectangles<float> r(lanes, true);
+    spread(r.left, 4, {0, -kInfinity, kNaN});
+    std::generate_n(r.right.data(), r.right.size(), [] { return draw_from({2.0F, 3.0F, 3.0F, 1.5F}); });
+    micro.binary_f32(ir::Binary::Pow)(r.args(), {});
+    EXPECT_TRUE(r.gave([](float a, float b) { return std::pow(a, b); }, 1e-6));
+  }
+}
+
 /// Multipliers like a model's, which keep most results in range.
 ir::QuantizedBinary draw_recipe(ir::Binary::Function function, DType dtype) {
   using enum ir::Binary::Function;
   const int lowest = dtype == DType::Int8 ? -128 : 0;
   const auto zero_point = [&] { return lowest + static_cast<int>(draw(0, 255)); };
   const int left_shift = function == SquaredDifference ? 7 : 20;
-  const int shift = function == Add || function == Sub ? -19 : function == SquaredDifference ? -20 : draw_from({-7, -7, 0});
+  const int shift = function == Add || function == Sub ? -19
+                    : function == SquaredDifference    ? -20
+                                                       : draw_from({-7, -7, 0});
   const ByteRange range = draw_byte_range();
   return {.function = function,
           .lhs = {zero_point(), left_shift, {1 << 30, 0}},
@@ -133,7 +155,8 @@ std::int32_t combine(const ir::QuantizedBinary& recipe, std::int32_t a, std::int
     return scale_twice(recipe.lhs.centre(a), recipe.positive_multiplier);
   }
   const bool multiplies = recipe.function == Mul || recipe.function == Prelu;
-  return scale_twice(multiplies ? recipe.lhs.centre(a) * recipe.rhs.centre(b) : binary(recipe.lhs(a), recipe.rhs(b)), recipe.multiplier);
+  return scale_twice(multiplies ? recipe.lhs.centre(a) * recipe.rhs.centre(b) : binary(recipe.lhs(a), recipe.rhs(b)),
+                     recipe.multiplier);
 }
 
 TEST_P(Microkernel, CombinesBytes) {
@@ -146,8 +169,10 @@ TEST_P(Microkernel, CombinesBytes) {
       const ByteArithmetic how = byte_arithmetic(recipe, dtype, dtype);
       micro.binary_8(function)(r.args(), how);
       const auto stored = [&](std::uint8_t x) { return centred(x, byte_input(dtype, 0)); };
-      EXPECT_TRUE(r.gave([&](std::uint8_t a, std::uint8_t b) { return to_byte(combine(recipe, stored(a), stored(b)), how.output); }))
-          << "function " << index;
+      EXPECT_TRUE(r.gave([&](std::uint8_t a, std::uint8_t b) {
+        return to_byte(combine(recipe, stored(a), stored(b)), how.output);
+      })) << "function "
+          << index;
     }
   }
 }

@@ -375,5 +375,58 @@ TEST_P(Microkernel, Requantizes) {
   }
 }
 
+template <typename Word>
+void check_words(const Microkernels& micro, Scaling scaling, int highest_shift) {
+  using Limits = std::numeric_limits<Word>;
+  const Size rows = draw(1, 3);
+  const Size columns = draw_size(micro.panel_columns / 2, 3);
+  const Size stride = padded(columns, kChannelBlock);
+  std::vector<ScaleBlock> blocks(stride / ScaleBlock::kChannels);
+  std::vector<double> scales(stride);
+  const std::int32_t reach = draw_from({1 << 10, 1 << 20, std::numeric_limits<std::int32_t>::max()});
+  const Array<std::int32_t> sums(rows * stride + 1, -reach, reach);
+  Output<Word> output(rows * columns);
+  for (Size column = 0; column < columns; ++column) {
+    const Multiplier multiplier = draw_multiplier(-16, highest_shift);
+    set_multiplier(blocks[column / ScaleBlock::kChannels], column % ScaleBlock::kChannels, multiplier);
+    scales[column] = std::ldexp(multiplier.mantissa, multiplier.shift - 31);
+    for (Size row = 0; row < rows; ++row) {
+      const std::int32_t sum = sums[row * stride + column];
+      output.expect(row * columns + column,
+                    saturate<Word>(scaling == Scaling::Double ? std::llround(sum * scales[column])
+                                                              : scale_twice(sum, multiplier)));
+    }
+  }
+  micro.requantize_to_words({sums.data(), stride, rows, 0, columns, output.data(), columns},
+                            {scaling, {}, blocks.data(), scales.data()}, {sizeof(Word), Limits::min(), Limits::max()});
+  EXPECT_TRUE(output.is_right());
+}
+
+TEST_P(Microkernel, RequantizesToWords) {
+  FOR_EXAMPLES(40) {
+    check_words<std::int16_t>(micro, Scaling::General, 25);
+    check_words<std::int16_t>(micro, Scaling::Double, 4);
+    check_words<std::int32_t>(micro, Scaling::Signed, -1);
+  }
+}
+
+TEST_P(Microkernel, WeighsRuns) {
+  FOR_EXAMPLES(30) {
+    const Size depth = draw_size(panel, 2);
+    const Array<std::int16_t> a(3 * depth + kChannelBlock);
+    const Array<std::int16_t> b(a.size());
+    Output<std::int32_t> sums(3);
+    for (Size run = 0; run < sums.size(); ++run) {
+      std::int64_t sum = sums[run];
+      for (Size i = run * depth; i < (run + 1) * depth; ++i) {
+        sum += std::int64_t{a[i]} * b[i];
+      }
+      sums.expect(run, static_cast<std::int32_t>(sum));
+    }
+    micro.weigh_runs(a.data(), b.data(), depth, sums.size(), sums.data());
+    EXPECT_TRUE(sums.is_right());
+  }
+}
+
 }  // namespace
 }  // namespace litho::cpu

@@ -1,4 +1,6 @@
 /// Depthwise convolutions, Winograd's transforms, pools and resizes.
+#include <numeric>
+
 #include "support.h"
 
 namespace litho::cpu {
@@ -99,7 +101,8 @@ TEST_P(Microkernel, ConvolvesIntegersDepthwise) {
 
 /// With a product between them, channel by channel, the transforms make a convolution.
 template <typename Element, typename Sum>
-void check_winograd(const WinogradTransforms& transforms, Size tile, Size channels, Element most_input, Element most_weight) {
+void check_winograd(const WinogradTransforms& transforms, Size tile, Size channels, Element most_input,
+                    Element most_weight) {
   const Size side = tile + 2;
   const Size points = side * side * channels;
   const Size tiles = draw(1, 3);
@@ -111,7 +114,8 @@ void check_winograd(const WinogradTransforms& transforms, Size tile, Size channe
   const Array<Element> inputs(tiles * points);
   const Array<Sum> products(tiles * points);
   Output<Sum> output(tile * width * channels);
-  transforms.weights({filter.data(), 0, 3 * channels, channels}, {weights.data(), 0, side * channels, channels}, channels);
+  transforms.weights({filter.data(), 0, 3 * channels, channels}, {weights.data(), 0, side * channels, channels},
+                     channels);
   transforms.input({image.data(), tile * channels, (width + 2) * channels, channels},
                    {inputs.data(), points, side * channels, channels}, tiles, channels);
   for (Size i = 0; i < products.size(); ++i) {
@@ -135,7 +139,8 @@ TEST_P(Microkernel, TransformsForWinograd) {
   FOR_EXAMPLES(12) {
     const int n = example % 2;
     check_winograd<float, float>(micro.winograd_f32[n], 2 + 2 * n, draw(1, 2) * lanes, 1, 1);
-    check_winograd<std::int16_t, std::int32_t>(micro.winograd_i16[n], 2 + 2 * n, draw(1, 2) * panel, 255, n == 0 ? 255 : 227);
+    check_winograd<std::int16_t, std::int32_t>(micro.winograd_i16[n], 2 + 2 * n, draw(1, 2) * panel, 255,
+                                               n == 0 ? 255 : 227);
   }
 }
 
@@ -176,8 +181,9 @@ template <typename T>
 void check_byte_pools(const Microkernels& micro, DType dtype) {
   const ByteInput how = byte_input(dtype, 0);
   check_pool<T>(micro.panel_columns, [&](const WindowArgs& args) { micro.max_pool_8(args, how); }, largest);
-  check_pool<T>(micro.panel_columns, [&](const WindowArgs& args) { micro.average_pool_8(args, how); },
-                [](const auto& window) { return std::round(mean_power(window, 1)); });
+  check_pool<T>(
+      micro.panel_columns, [&](const WindowArgs& args) { micro.average_pool_8(args, how); },
+      [](const auto& window) { return std::round(mean_power(window, 1)); });
 }
 
 TEST_P(Microkernel, Pools) {
@@ -186,6 +192,17 @@ TEST_P(Microkernel, Pools) {
     check_pool<float>(lanes, micro.average_pool_f32, [](const auto& window) { return mean_power(window, 1); });
     check_pool<float>(lanes, micro.root_mean_square_pool_f32,
                       [](const auto& window) { return std::sqrt(mean_power(window, 2)); });
+    const auto arg_max = [&](const WindowArgs& args) {
+      std::vector<float> numbers(args.tap_count);
+      std::iota(numbers.begin(), numbers.end(), 0.0F);
+      micro.arg_max_pool_f32(args, numbers.data());
+    };
+    check_pool<float>(lanes, arg_max, [](const auto& window) {
+      return static_cast<double>(std::max_element(window.begin(), window.end()) - window.begin());
+    });
+    check_pool<std::int16_t>(panel, micro.max_pool_16, largest);
+    check_pool<std::int16_t>(panel, micro.average_pool_16,
+                             [](const auto& window) { return std::round(mean_power(window, 1)); });
     check_byte_pools<std::int8_t>(micro, DType::Int8);
     check_byte_pools<std::uint8_t>(micro, DType::UInt8);
   }
@@ -197,8 +214,12 @@ struct Resize {
   static constexpr Size kWidth = 4;
 
   Resize(Size step, Weight unit)
-      : one(unit), pixels(draw_size(step, 1)), channels(draw_size(step, 2)), row{0, kWidth * channels, draw_weight()},
-        image(2 * kWidth * channels), output(pixels * channels) {
+      : one(unit),
+        pixels(draw_size(step, 1)),
+        channels(draw_size(step, 2)),
+        row{0, kWidth * channels, draw_weight()},
+        image(2 * kWidth * channels),
+        output(pixels * channels) {
     for (Size x = 0; x < pixels; ++x) {
       columns.push_back({draw(0, kWidth - 1) * channels, draw(0, kWidth - 1) * channels, draw_weight()});
     }
@@ -245,7 +266,12 @@ TEST_P(Microkernel, Resizes) {
     fixed.run_in_two_passes(micro.stretch_i8, micro.blend_i8);
     fixed.check();
     Resize<std::uint8_t, float> bytes(panel, 1);
-    micro.bilinear_u8(bytes.image.data(), bytes.row, bytes.columns.data(), bytes.pixels, bytes.channels, bytes.output.data());
+    const Size width = bytes.row.upper;
+    const Array<float> scaled(2 * width + kChannelBlock);
+    micro.scale_u8(&bytes.image[0], 1 - bytes.row.weight, width, &scaled[0]);
+    micro.scale_u8(&bytes.image[width], bytes.row.weight, width, &scaled[width]);
+    micro.bilinear_u8(&scaled[0], &scaled[width], bytes.columns.data(), bytes.pixels, bytes.channels,
+                      bytes.output.data());
     bytes.check();
   }
 }
