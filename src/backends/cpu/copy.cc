@@ -10,7 +10,7 @@ namespace litho::cpu {
 namespace {
 
 /// Strides here count bytes.
-struct Rows {
+struct ByteRows {
   const std::byte* from;
   Size from_stride;
   std::byte* to;
@@ -20,7 +20,7 @@ struct Rows {
 
 /// Rows of at least `kPiece` bytes and at most twice that, as two pieces that may overlap.
 template <Size kPiece>
-void copy_short_rows(Rows rows, Size bytes) {
+void copy_short_rows(ByteRows rows, Size bytes) {
   for (; rows.count > 0; --rows.count, rows.from += rows.from_stride, rows.to += rows.to_stride) {
     std::memcpy(rows.to, rows.from, kPiece);
     if (bytes != kPiece) {
@@ -29,7 +29,7 @@ void copy_short_rows(Rows rows, Size bytes) {
   }
 }
 
-void copy_rows(const Rows& rows, Size bytes) {
+void copy_rows(const ByteRows& rows, Size bytes) {
   constexpr std::array kShort = {copy_short_rows<1>,  copy_short_rows<2>,  copy_short_rows<4>, copy_short_rows<8>,
                                  copy_short_rows<16>, copy_short_rows<32>, copy_short_rows<64>};
   if (const std::size_t kind = std::bit_width(static_cast<std::size_t>(bytes)) - 1; kind < kShort.size()) {
@@ -41,7 +41,7 @@ void copy_rows(const Rows& rows, Size bytes) {
 }
 
 /// Fills rows with the one element at `rows.from`.
-void fill_rows(const Rows& rows, Size bytes, Size element_size) {
+void fill_rows(const ByteRows& rows, Size bytes, Size element_size) {
   if (std::equal(rows.from + 1, rows.from + element_size, rows.from)) {
     std::memset(rows.to, std::to_integer<int>(*rows.from), bytes);
   } else {
@@ -52,7 +52,7 @@ void fill_rows(const Rows& rows, Size bytes, Size element_size) {
 
 /// Copies element by element, along the longer side of one tile after another. The lines of a tile stay in the
 /// cache until all of each has been used.
-void copy_elements(const Rows& rows, Size step, Size columns, Size element_size) {
+void copy_elements(const ByteRows& rows, Size step, Size columns, Size element_size) {
   constexpr Size kTile = 64;
   for (Size column = 0; column < columns; column += kTile) {
     for (Size row = 0; row < rows.count; row += kTile) {
@@ -62,8 +62,8 @@ void copy_elements(const Rows& rows, Size step, Size columns, Size element_size)
       const Size height = std::min(kTile, rows.count - row);
       for (Size i = 0; i < std::min(width, height); ++i) {
         copy_rows(width < height
-                      ? Rows{from + i * step, rows.from_stride, to + i * element_size, rows.to_stride, height}
-                      : Rows{from + i * rows.from_stride, step, to + i * rows.to_stride, element_size, width},
+                      ? ByteRows{from + i * step, rows.from_stride, to + i * element_size, rows.to_stride, height}
+                      : ByteRows{from + i * rows.from_stride, step, to + i * rows.to_stride, element_size, width},
                   element_size);
       }
     }
@@ -117,10 +117,10 @@ class Copy {
   Axes axes_;
 };
 
-using Visit = FunctionRef<void(const Copy&)>;
+using VisitCopy = FunctionRef<void(const Copy&)>;
 
 void for_each_copy(const ir::Concat& concat, ir::Operands in, const ir::Tensor& output, const ThreadPool& threads,
-                   Visit visit) {
+                   VisitCopy visit) {
   const Strides strides = row_major_strides(output.shape);
   const int axis = normalize_axis(concat.axis, output.rank());
   Size offset = 0;
@@ -132,7 +132,7 @@ void for_each_copy(const ir::Concat& concat, ir::Operands in, const ir::Tensor& 
 
 /// Puts the input in its place, and grows that by its borders, one axis at a time.
 void for_each_copy(const ir::Pad& pad, ir::Operands in, const ir::Tensor& output, const ThreadPool& threads,
-                   Visit visit) {
+                   VisitCopy visit) {
   const Strides strides = row_major_strides(output.shape);
   Shape done = in[0].shape;
   Size corner = 0;
@@ -184,7 +184,7 @@ class CopyKernel final : public plan::Kernel {
   }
 
  private:
-  void plan_copies(ir::Operands in, const ir::Tensor& output, const ThreadPool& threads, Visit visit) const {
+  void plan_copies(ir::Operands in, const ir::Tensor& output, const ThreadPool& threads, VisitCopy visit) const {
     op_.visit([&]<typename Primitive>(const Primitive& primitive) {
       if constexpr (ir::View<Primitive>) {
         const ir::StridedView view = primitive.view(in);
@@ -204,8 +204,8 @@ class CopyKernel final : public plan::Kernel {
 }  // namespace
 
 void copy_rectangle(const Rectangle& from, std::byte* to, Size stride, Size rows, Size columns, Size element_size) {
-  const Rows lines = {static_cast<const std::byte*>(from.data), from.stride * element_size, to, stride * element_size,
-                      rows};
+  const ByteRows lines = {static_cast<const std::byte*>(from.data), from.stride * element_size, to,
+                          stride * element_size, rows};
   if (rows == 0 || columns == 0) {
     return;
   }

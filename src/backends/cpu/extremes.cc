@@ -10,10 +10,10 @@
 namespace litho::cpu {
 namespace {
 
-using Types = QuantizedTypes::With<std::int32_t, float>;
+using RankedTypes = QuantizedTypes::With<std::int32_t, float>;
 
 /// A loop of a known length is one that compilers vectorise.
-constexpr Size kBlock = 16;
+constexpr Size kSideBySide = 16;
 
 /// The largest or the smallest of some terms. NaN counts for nothing.
 template <typename T, bool kLargest>
@@ -35,17 +35,18 @@ struct Extreme {
   }
 
   static T of_row(const T* x, Size count) {
-    const T rest = of_columns<1>(x + count / kBlock * kBlock, 1, count % kBlock)[0];
-    return count < kBlock
+    const T rest = of_columns<1>(x + count / kSideBySide * kSideBySide, 1, count % kSideBySide)[0];
+    return count < kSideBySide
                ? rest
-               : better(rest, of_columns<1>(of_columns<kBlock>(x, kBlock, count / kBlock).data(), 1, kBlock)[0]);
+               : better(rest, of_columns<1>(of_columns<kSideBySide>(x, kSideBySide, count / kSideBySide).data(), 1,
+                                            kSideBySide)[0]);
   }
 
   static void reduce(const Reduction& layout, const T* x, Size columns, const ir::Tensor& output, Size position) {
     T* y = output.write<T>() + position;
     Size column = 0;
-    for (; column + kBlock <= columns; column += kBlock) {
-      std::ranges::copy(of_columns<kBlock>(x + column, layout.inner, layout.terms), y + column);
+    for (; column + kSideBySide <= columns; column += kSideBySide) {
+      std::ranges::copy(of_columns<kSideBySide>(x + column, layout.inner, layout.terms), y + column);
     }
     for (; column < columns; ++column) {
       y[column] =
@@ -56,15 +57,15 @@ struct Extreme {
 
 /// The index of the first such term.
 template <typename T, bool kLargest>
-struct Position {
+struct ExtremePosition {
   /// For 16 to 256 bytes. A key has the rank of a byte above its index, so the largest key tells both.
   static Size in_bytes(const T* x, Size count) {
     constexpr int kFlip = (std::is_signed_v<T> ? 0 : 0x80) ^ (kLargest ? 0 : 0xFF);
     std::int16_t best = std::numeric_limits<std::int16_t>::min();
-    for (Size next = 0; next < count; next += kBlock) {
-      const Size first = std::min(next, count - kBlock);
+    for (Size next = 0; next < count; next += kSideBySide) {
+      const Size first = std::min(next, count - kSideBySide);
       auto lateness = static_cast<std::uint16_t>(0xFF - first);
-      for (Size i = 0; i < kBlock; ++i, --lateness) {
+      for (Size i = 0; i < kSideBySide; ++i, --lateness) {
         best = std::max(best,
                         static_cast<std::int16_t>((static_cast<std::uint8_t>(x[first + i]) ^ kFlip) << 8 | lateness));
       }
@@ -73,7 +74,7 @@ struct Position {
   }
 
   static Size in_line(const T* x, Size stride, Size count) {
-    if (sizeof(T) == 1 && stride == 1 && count >= kBlock && count <= 256) {
+    if (sizeof(T) == 1 && stride == 1 && count >= kSideBySide && count <= 256) {
       return in_bytes(x, count);
     }
     T leader = x[0];
@@ -127,14 +128,14 @@ class ExtremeKernel final : public plan::Kernel {
 template <template <typename, bool> typename Method>
 plan::Lowering lower_by(const plan::Site& site, std::string_view name, bool largest) {
   const DType dtype = site.in()[0].dtype;
-  if (!Types::contains(dtype)) {
+  if (!RankedTypes::contains(dtype)) {
     return plan::Refusal{fmt::format("it does not find the extremes of {}", dtype)};
   }
   if (!Reduction::of(site)) {
     return plan::Refusal{"it reduces only constant, neighbouring axes"};
   }
   plan::Plan plan = {fmt::format("{}_{}", name, dtype)};
-  Types::visit(dtype, [&]<typename T>() {
+  RankedTypes::visit(dtype, [&]<typename T>() {
     plan.build = largest ? plan::construct<ExtremeKernel<T, Method<T, true>>>
                          : plan::construct<ExtremeKernel<T, Method<T, false>>>;
   });
@@ -210,7 +211,7 @@ plan::Lowering lower(const ir::ArgExtreme& extreme, const plan::Site& site) {
   if (extreme.output != DType::Int32 && extreme.output != DType::Int64) {
     return plan::Refusal{fmt::format("it gives no indices of {}", extreme.output)};
   }
-  return lower_by<Position>(site, "arg_extreme", extreme.largest);
+  return lower_by<ExtremePosition>(site, "arg_extreme", extreme.largest);
 }
 
 plan::Lowering lower(const ir::TopK& /*top_k*/, const plan::Site& site) {

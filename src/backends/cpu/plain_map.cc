@@ -15,7 +15,7 @@ using std::uint8_t;
 
 constexpr int kMostOperands = 3;
 /// A loop of a known length into a local array is one that compilers vectorise.
-constexpr Size kBlock = 16;
+constexpr Size kMapBlock = 16;
 
 struct MapArgs {
   std::array<Rectangle, kMostOperands> in;
@@ -24,13 +24,13 @@ struct MapArgs {
   Size columns;
 };
 
-using Loop = void (*)(const ir::Op&, const MapArgs&);
+using MapLoop = void (*)(const ir::Op&, const MapArgs&);
 
 /// One row of an operand, a block at a time.
 template <typename T>
-class Blocks {
+class OperandRow {
  public:
-  Blocks(const Rectangle& operand, Size row)
+  OperandRow(const Rectangle& operand, Size row)
       : row_(static_cast<const T*>(operand.data) + row * operand.stride), repeats_(operand.step == 0) {
     repeated_.fill(*row_);
   }
@@ -40,20 +40,20 @@ class Blocks {
  private:
   const T* row_;
   bool repeats_;
-  std::array<T, kBlock> repeated_;
+  std::array<T, kMapBlock> repeated_;
 };
 
 template <typename Result, typename Function, typename... Operand>
-void map_row(const Function& function, Result* output, Size columns, const Blocks<Operand>&... operands) {
+void map_row(const Function& function, Result* output, Size columns, const OperandRow<Operand>&... operands) {
   const auto whole_block = [&](Result* to, const Operand*... from) {
-    std::array<Result, kBlock> results;  // NOLINT(cppcoreguidelines-pro-type-member-init)
-    for (Size i = 0; i < kBlock; ++i) {
+    std::array<Result, kMapBlock> results;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    for (Size i = 0; i < kMapBlock; ++i) {
       results[i] = static_cast<Result>(function(from[i]...));
     }
     std::memcpy(to, results.data(), sizeof results);
   };
   Size column = 0;
-  for (; column + kBlock <= columns; column += kBlock) {
+  for (; column + kMapBlock <= columns; column += kMapBlock) {
     whole_block(output + column, operands.from(column)...);
   }
   for (; column < columns; ++column) {
@@ -66,7 +66,7 @@ void map(const MapArgs& args, const Function& function) {
   [&]<std::size_t... kPosition>(std::index_sequence<kPosition...>) {
     for (Size row = 0; row < args.rows; ++row) {
       map_row(function, reinterpret_cast<Result*>(args.output) + row * args.columns, args.columns,
-              Blocks<Operand>(args.in[kPosition], row)...);
+              OperandRow<Operand>(args.in[kPosition], row)...);
     }
   }(std::index_sequence_for<Operand...>());
 }
@@ -80,8 +80,8 @@ void apply_to_int16(const ir::Op& op, const MapArgs& args) {
 
 /// `pick.template operator()<T>()` for the type of `dtype`, or null if that is not among `Types`.
 template <typename Types, typename Pick>
-Loop for_type(DType dtype, const Pick& pick) {
-  Loop loop = nullptr;
+MapLoop for_type(DType dtype, const Pick& pick) {
+  MapLoop loop = nullptr;
   if (Types::contains(dtype)) {
     Types::visit(dtype, [&]<typename T>() { loop = pick.template operator()<T>(); });
   }
@@ -90,8 +90,8 @@ Loop for_type(DType dtype, const Pick& pick) {
 
 /// The loop for `Primitive{kind}`, in which the kind is a constant. Null if it is not among `kKinds`.
 template <typename Primitive, typename Result, typename T, auto... kKinds>
-Loop for_kind(auto kind) {
-  Loop loop = nullptr;
+MapLoop for_kind(auto kind) {
+  MapLoop loop = nullptr;
   const auto offer = [&]<auto kKind>() {
     if (kind == kKind) {
       loop = [](const ir::Op&, const MapArgs& args) {
@@ -103,14 +103,14 @@ Loop for_kind(auto kind) {
   return loop;
 }
 
-Loop loop_of(const ir::Compare& compare, ir::Operands in) {
+MapLoop loop_of(const ir::Compare& compare, ir::Operands in) {
   using enum ir::Compare::Relation;
   return for_type<TypeSet<float, int16_t, int32_t, int64_t>>(in[0].dtype, [&]<typename T>() {
     return for_kind<ir::Compare, uint8_t, T, Equal, NotEqual, Less, LessEqual, Greater, GreaterEqual>(compare.relation);
   });
 }
 
-Loop loop_of(const ir::Binary& binary, ir::Operands in) {
+MapLoop loop_of(const ir::Binary& binary, ir::Operands in) {
   using enum ir::Binary::Function;
   return for_type<IndexTypes>(
       in[0].dtype, [&]<typename T>() { return for_kind<ir::Binary, T, T, Add, Sub, Mul, Max, Min>(binary.function); });
@@ -122,7 +122,7 @@ void select(const ir::Op& /*op*/, const MapArgs& args) {
   map<Word, uint8_t, Word, Word>(args, [](uint8_t holds, Word a, Word b) { return b ^ ((a ^ b) & -Word{holds != 0}); });
 }
 
-Loop loop_of(const ir::Select& /*select*/, ir::Operands in) {
+MapLoop loop_of(const ir::Select& /*select*/, ir::Operands in) {
   switch (dtype_size(in[1].dtype)) {
     case 1: return select<uint8_t>;
     case 2: return select<std::uint16_t>;
@@ -137,7 +137,7 @@ void convert(const ir::Op& /*op*/, const MapArgs& args) {
   map<To, From>(args, [](From x) { return reference::convert_one<To>(x); });
 }
 
-Loop loop_of(const ir::Convert& conversion, ir::Operands in) {
+MapLoop loop_of(const ir::Convert& conversion, ir::Operands in) {
   using Types = QuantizedTypes::With<int32_t, int64_t, float, Bool>;
   if (conversion.output == DType::Float32) {
     return for_type<Types>(in[0].dtype, []<typename T>() { return convert<float, T>; });
@@ -147,7 +147,7 @@ Loop loop_of(const ir::Convert& conversion, ir::Operands in) {
              : for_type<Types>(conversion.output, []<typename T>() { return convert<T, float>; });
 }
 
-Loop loop_of(const ir::Quantize& quantize, ir::Operands /*in*/) {
+MapLoop loop_of(const ir::Quantize& quantize, ir::Operands /*in*/) {
   if (quantize.output != DType::Int16 || quantize.quantization.scales.size() != 1) {
     return nullptr;
   }
@@ -159,7 +159,7 @@ Loop loop_of(const ir::Quantize& quantize, ir::Operands /*in*/) {
   };
 }
 
-Loop loop_of(const ir::Dequantize& dequantize, ir::Operands in) {
+MapLoop loop_of(const ir::Dequantize& dequantize, ir::Operands in) {
   if (in[0].dtype != DType::Int16 || dequantize.quantization.scales.size() != 1) {
     return nullptr;
   }
@@ -175,33 +175,33 @@ void rescale(const ir::Op& op, const MapArgs& args) {
   map<To, From>(args, ir::Rescale(*op.as<ir::Rescale>()));
 }
 
-Loop loop_of(const ir::Rescale& recipe, ir::Operands in) {
+MapLoop loop_of(const ir::Rescale& recipe, ir::Operands in) {
   return for_type<ir::Rescale::OperandTypes>(in[0].dtype, [&]<typename From>() {
     return for_type<ir::Rescale::OperandTypes>(recipe.output, []<typename To>() { return rescale<To, From>; });
   });
 }
 
-Loop loop_of(const ir::Interpolate& /*interpolate*/, ir::Operands /*in*/) {
+MapLoop loop_of(const ir::Interpolate& /*interpolate*/, ir::Operands /*in*/) {
   return [](const ir::Op& op, const MapArgs& args) { map<int16_t, int16_t>(args, op.as<ir::Interpolate>()->table); };
 }
 
-Loop loop_of(const ir::Clamp& /*clamp*/, ir::Operands in) {
+MapLoop loop_of(const ir::Clamp& /*clamp*/, ir::Operands in) {
   return in[0].dtype == DType::Int16 ? apply_to_int16<ir::Clamp, int16_t> : nullptr;
 }
 
 /// Of those that cannot fail, as a worker must not.
-Loop loop_of(const ir::QuantizedBinary& binary, ir::Operands in) {
+MapLoop loop_of(const ir::QuantizedBinary& binary, ir::Operands in) {
   const bool fits = binary.function != ir::Binary::Div && in[0].dtype == DType::Int16 && in[1].dtype == DType::Int16 &&
                     binary.output == DType::Int16;
   return fits ? apply_to_int16<ir::QuantizedBinary, int16_t, int16_t> : nullptr;
 }
 
-Loop loop_of(const ir::QuantizedUnary& /*unary*/, ir::Operands /*in*/) {
+MapLoop loop_of(const ir::QuantizedUnary& /*unary*/, ir::Operands /*in*/) {
   return apply_to_int16<ir::QuantizedUnary, int16_t>;
 }
 
-Loop find_loop(const plan::Site& site) {
-  return site.node->op.visit([&](const auto& primitive) -> Loop {
+MapLoop find_loop(const plan::Site& site) {
+  return site.node->op.visit([&](const auto& primitive) -> MapLoop {
     if constexpr (requires { loop_of(primitive, site.in()); }) {
       return loop_of(primitive, site.in());
     } else {
@@ -244,7 +244,7 @@ class PlainMapKernel final : public plan::Kernel {
   using Walk = AxesOf<kMostOperands>;
 
   const ir::Op& op_;
-  Loop loop_;
+  MapLoop loop_;
   std::array<Size, kMostOperands> operand_sizes_ = {};
   Size result_size_;
   Ranges ranges_;
