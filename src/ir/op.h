@@ -43,7 +43,7 @@ class Op {
   template <typename Primitive>
     requires requires { Primitive::kName; }
   Op(Primitive primitive)  // NOLINT(google-explicit-constructor)
-      : primitive_(std::in_place_type<Primitive>, std::move(primitive)) {}
+      : primitive_(std::in_place_type<Held<Primitive>>, std::move(primitive)) {}
   Op(const Op&);
   Op(Op&&) noexcept;
   Op& operator=(const Op&);
@@ -53,19 +53,21 @@ class Op {
   /// The primitive, if it is of that type.
   template <typename Primitive>
   const Primitive* as() const {
-    return std::get_if<Primitive>(&primitive_);
+    auto* held = std::get_if<Held<Primitive>>(&primitive_);
+    return held != nullptr ? &unboxed(*held) : nullptr;
   }
   template <typename Primitive>
   Primitive* as() {
-    return std::get_if<Primitive>(&primitive_);
+    auto* held = std::get_if<Held<Primitive>>(&primitive_);
+    return held != nullptr ? &unboxed(*held) : nullptr;
   }
   template <typename... Primitives>
   bool is() const {
-    return (std::holds_alternative<Primitives>(primitive_) || ...);
+    return (std::holds_alternative<Held<Primitives>>(primitive_) || ...);
   }
   template <typename Visitor>
-  decltype(auto) visit(Visitor&& visitor) const {
-    return std::visit(std::forward<Visitor>(visitor), primitive_);
+  decltype(auto) visit(const Visitor& visitor) const {
+    return std::visit([&](const auto& held) -> decltype(auto) { return visitor(unboxed(held)); }, primitive_);
   }
 
   std::string_view name() const;

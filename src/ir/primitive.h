@@ -8,8 +8,10 @@
 
 #include <cstdint>
 #include <string_view>
+#include <type_traits>
 #include <variant>
 
+#include "base/boxed.h"
 #include "ir/tensor.h"
 
 namespace litho::ir {
@@ -34,10 +36,14 @@ constexpr Role role_of() {
 template <typename Primitive>
 concept NeedsKernel = role_of<Primitive>() == Role::Pure || role_of<Primitive>() == Role::Effect;
 
+/// How an `Op` holds a primitive. The few large ones are boxed, or every node of a graph would be as large.
+template <typename Primitive>
+using Held = std::conditional_t<(sizeof(Primitive) > sizeof(Shape)), Boxed<Primitive>, Primitive>;
+
 /// Each family's header ends with the list of its primitives.
 template <typename... Primitives>
 struct PrimitiveList {
-  using Variant = std::variant<Primitives...>;
+  using Variant = std::variant<Held<Primitives>...>;
 
   template <typename... More>
   PrimitiveList<Primitives..., More...> operator+(PrimitiveList<More...>) const;
