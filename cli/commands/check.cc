@@ -1,7 +1,6 @@
 #include "commands/check.h"
 
 #include <algorithm>
-#include <future>
 
 #include "formats/file.h"
 #include "json.h"
@@ -43,6 +42,10 @@ std::string format_main_obstacle(const Model& model, const Answer& answer) {
 std::string format_tensor_name(std::string_view name) {
   constexpr std::size_t kMostBytesShown = 100;
   return quote(name.substr(0, kMostBytesShown)) + (name.size() > kMostBytesShown ? "..." : "");
+}
+
+bool is_only_the_kind(const std::string& found, const OperatorInfo& op) {
+  return found == (op.is_custom ? "custom " + quote(op.name) : op.name);
 }
 
 void print_overview(const CheckReport& report) {
@@ -94,7 +97,7 @@ void print_obstacle(const Model& model, const Obstacle& obstacle) {
     const OperatorInfo& op = operator_of(model, *entry);
     const std::string* output = output_name(model, *entry);
     operators.add({format_operator_index(entry->subgraph, entry->index), format_operator(op.name, op.is_custom),
-                   finding->found == op.name ? "" : finding->found, limit.empty() ? "" : "limit: " + limit,
+                   is_only_the_kind(finding->found, op) ? "" : finding->found, limit.empty() ? "" : "limit: " + limit,
                    output != nullptr ? "-> " + format_tensor_name(*output) : ""});
   }
   operators.print();
@@ -119,13 +122,8 @@ ExitStatus execute(const CheckOptions& options) {
     check_page_path(*options.html, options.path);
   }
   CheckReport report{.path = options.path, .model = Model::load(options.path), .is_overview = options.targets.empty()};
-  const std::vector<Target> targets = find_targets(options.targets);
-  std::vector<std::future<Report>> pending;
-  for (const Target& target : targets) {
-    pending.push_back(std::async([&] { return target.check(report.model); }));
-  }
-  for (std::size_t position = 0; position < targets.size(); ++position) {
-    report.answers.push_back({targets[position], pending[position].get()});
+  for (const Target& target : find_targets(options.targets)) {
+    report.answers.push_back({target, target.check(report.model)});
   }
 
   if (options.html) {

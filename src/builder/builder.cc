@@ -2,8 +2,9 @@
 
 #include <utility>
 
+#include "backends/reference/backend.h"
 #include "builder/conventions.h"
-#include "builder/inference.h"
+#include "import/inference.h"
 #include "runtime/model_impl.h"
 #include "tflite/elements.h"
 #include "tflite/flexbuffer.h"
@@ -14,7 +15,7 @@
 namespace litho {
 namespace {
 
-using builder::Knowledge;
+using importer::Knowledge;
 using Result = GraphBuilder::Result;
 
 /// Calls `function` on each index of a subgraph among an operator's options, and gives the options as it left them.
@@ -145,12 +146,11 @@ struct GraphBuilder::Impl {
       callees.details[0] = alone.details[0];
     }
     try {
-      return builder::infer(calls ? callees : alone, operands);
+      return importer::infer(calls ? callees : alone, operands, reference::evaluate_pure);
     } catch (const UnsupportedError& refusal) {
       const auto is_whole = [](const Result& result) { return result.dtype && result.shape; };
       if (step.outputs.empty() || !std::ranges::all_of(step.outputs, is_whole)) {
-        refuse("{}; to add it all the same, state the type and shape of each result",
-refusal.what());
+        refuse("{}; to add it all the same, state the type and shape of each result", refusal.what());
       }
     }
     std::vector<Knowledge> stated;
@@ -183,8 +183,8 @@ refusal.what());
     tflite::OperatorDetails& stored = checked.alone.details[0].operators[0];
     if (op.is_custom) {
       const bool by_name = op.custom_options.empty() && !stored.options.entries().empty();
-      stored.custom_options =
-          keep(SharedBytes::adopt(by_name ? tflite::write_flexbuffer(stored.options) : Buffer::copy_of(op.custom_options)));
+      stored.custom_options = keep(
+          SharedBytes::adopt(by_name ? tflite::write_flexbuffer(stored.options) : Buffer::copy_of(op.custom_options)));
     }
     return checked;
   }
@@ -233,7 +233,8 @@ int GraphBuilder::add_tensor(const TensorInfo& tensor) {
       info.data = impl_->keep(SharedBytes::adopt(Buffer::copy_of(info.data)));
     }
   } catch (const Error&) {
-    rethrow_within(fmt::format("tensor {}{}", impl_->main.tensors.size(), tensor.name.empty() ? "" : " " + quote(tensor.name)));
+    rethrow_within(
+        fmt::format("tensor {}{}", impl_->main.tensors.size(), tensor.name.empty() ? "" : " " + quote(tensor.name)));
   }
   if (info.is_constant || info.is_variable) {
     return impl_->push(info, Knowledge::of(info), info.is_constant ? "constant" : "variable");
@@ -267,10 +268,12 @@ int GraphBuilder::add_subgraph(const Model& model) {
     for (std::size_t graph = 0; graph < added.subgraphs.size(); ++graph) {
       for (std::size_t op = 0; op < added.subgraphs[graph].operators.size(); ++op) {
         tflite::Options& options = added.details[graph].operators[op].options;
-        options = visit_subgraphs(added.subgraphs[graph].operators[op], options, [&](const std::string& name, std::int64_t& index) {
-          require(index >= 0 && index < std::ssize(added.subgraphs), "{} is {}, and there are {} subgraphs", name, index, added.subgraphs.size());
-          index += first;
-        });
+        options = visit_subgraphs(
+            added.subgraphs[graph].operators[op], options, [&](const std::string& name, std::int64_t& index) {
+              require(index >= 0 && index < std::ssize(added.subgraphs), "{} is {}, and there are {} subgraphs", name,
+                      index, added.subgraphs.size());
+              index += first;
+            });
       }
     }
   } catch (const Error&) {

@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -13,6 +14,7 @@
 #include "plan/partition.h"
 #include "plan/weight_cache.h"
 #include "runtime/survey.h"
+#include "targets/facts.h"
 #include "tflite/model.h"
 
 namespace litho {
@@ -31,12 +33,16 @@ struct Model::Impl {
                                          const std::vector<int>& keep_tensors = {}, const plan::Backends& backends = {},
                                          const plan::Failures& failures = {});
 
+  const targets::ModelFacts& facts();
+
   const std::string name;  ///< What messages call it.
   const tflite::Model file;
   plan::WeightCache weights;
   Surveys surveys;
 
  private:
+  std::once_flag has_facts_;
+  std::optional<targets::ModelFacts> facts_;
   std::mutex mutex_;
   std::map<std::tuple<int, std::vector<Dims>, Rounding, std::vector<int>>, std::weak_ptr<const ir::Graph>> graphs_;
 };

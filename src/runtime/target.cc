@@ -12,6 +12,7 @@
 #include "runtime/model_impl.h"
 #include "targets/judge.h"
 #include "targets/profiles.h"
+#include "targets/table.h"
 #include "targets/totals.h"
 
 namespace litho {
@@ -64,7 +65,9 @@ std::vector<Target> Target::all() {
     all.push_back(Target(std::make_shared<Impl>(backend)));
   }
   for (const std::string_view name : targets::builtin_profile_names()) {
-    all.push_back(Target(std::make_shared<Impl>(targets::builtin_profile(name))));
+    if (std::ranges::count(all, name, &Target::name) == 0) {  // As in `find`, a backend of that name comes first.
+      all.push_back(Target(std::make_shared<Impl>(targets::builtin_profile(name))));
+    }
   }
   return all;
 }
@@ -89,7 +92,7 @@ Support Target::supports(const Operator& op) const {
 Report Target::check(const Model& model) const {
   ModelAccess::Impl& opened = ModelAccess::of(model);
   Report report = impl_->backend != nullptr ? check_model(impl_->backend, opened.file, opened.surveys)
-                                            : check_model(*impl_->profile, opened.file);
+                                            : check_model(*impl_->profile, opened.facts());
   targets::add_totals(report, opened.file);
   return report;
 }

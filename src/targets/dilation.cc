@@ -4,6 +4,8 @@
 #include <optional>
 #include <ranges>
 
+#include "tflite/named_options.h"
+
 namespace litho::targets {
 namespace {
 
@@ -42,7 +44,8 @@ bool is_enclosed_convolution(const Link& op) {
     return false;
   }
   const OperatorOptions plain = {{"fused_activation_function", "NONE"}, {"stride_h", 1}, {"stride_w", 1}};
-  return std::ranges::includes(op->options(), plain) && is_named(past_reshape(*op, false), "SPACE_TO_BATCH_ND") &&
+  return std::ranges::includes(tflite::named_options(op->info(), op->details().options), plain) &&
+         is_named(past_reshape(*op, false), "SPACE_TO_BATCH_ND") &&
          is_named(past_reshape(*op, true), "BATCH_TO_SPACE_ND");
 }
 

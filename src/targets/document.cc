@@ -1,8 +1,10 @@
 #include "targets/document.h"
 
+#include <fmt/format.h>
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <map>
 
 #include "base/suggest.h"
 #include "targets/wording.h"
@@ -10,7 +12,6 @@
 namespace litho::targets {
 
 struct EntryReader {
-  /// Dotted keys nest without limit.
   static constexpr int kMaxDepth = 8;
 
   static Entry read(const toml::node& node, std::string_view key, int depth) {
@@ -33,10 +34,13 @@ struct EntryReader {
       }
     } else if (const toml::table* table = node.as_table()) {
       entry.kind_ = Entry::Kind::Table;
+      std::multimap<toml::source_position, Entry> members;
       for (const auto& [name, member] : *table) {
-        entry.children_.push_back(read(member, name.str(), depth + 1));
+        members.emplace(member.source().begin, read(member, name.str(), depth + 1));
       }
-      std::ranges::stable_sort(entry.children_, {}, &Entry::line_);
+      for (auto& [position, member] : members) {
+        entry.children_.push_back(std::move(member));
+      }
     }
     return entry;
   }
@@ -44,6 +48,9 @@ struct EntryReader {
 
 Entry Entry::parse(std::string_view text) {
   require(!text.starts_with("\xFF\xFE") && !text.starts_with("\xFE\xFF"), "it is in UTF-16: save it as UTF-8");
+  // toml++ recurses once for each part of a dotted key, and has no limit of its own on them.
+  constexpr std::ptrdiff_t kMaxDots = 20'000;
+  require(std::ranges::count(text, '.') <= kMaxDots, "it has more than {} dots: split it with \"extends\"", kMaxDots);
   try {
     return EntryReader::read(toml::parse(text), "", 0);
   } catch (const toml::parse_error& error) {
@@ -117,7 +124,9 @@ std::string Entry::text_or(std::string_view key, std::string fallback) const {
 void Entry::expect_keys(std::initializer_list<std::string_view> known) const {
   for (const Entry& member : members()) {
     if (std::ranges::count(known, member.key_) == 0) {
-      member.reject("is not a key here" + did_you_mean(member.key_, known));
+      const std::string suggestion = did_you_mean(member.key_, known);
+      member.reject("is not a key here" +
+                    (suggestion.empty() ? fmt::format(": this table takes {}", fmt::join(known, ", ")) : suggestion));
     }
   }
 }

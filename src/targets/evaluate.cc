@@ -244,17 +244,20 @@ class Joined {
 Truth membership(const Expression& expression, const Context& context) {
   const bool is_wanted = expression.form == Form::In;
   const Value value = evaluate(expression.operands[0], context);
-  const std::span<const Expression> choices = std::span(expression.operands).subspan(1);
   const Relation relation(is_wanted ? "==" : "!=");
+  std::vector<Value> choices;
+  choices.reserve(expression.operands.size());
+  for (const Expression& choice : std::span(expression.operands).subspan(1)) {
+    choices.push_back(evaluate(choice, context));
+  }
   const auto test_one = [&](const Value& one) {
     Joined joined(is_wanted);
-    for (auto choice = choices.begin(); choice != choices.end() && !joined.is_decided(); ++choice) {
-      joined.add(compare(relation, one, *Operand(*choice, context)));
+    for (const Value& choice : choices) {
+      joined.add(compare(relation, one, choice));
     }
     return joined.result();
   };
-  const auto is_whole_list = [&](const Expression& choice) { return is_list(*Operand(choice, context)); };
-  if (!is_list(value) || std::ranges::any_of(choices, is_whole_list)) {
+  if (!is_list(value) || std::ranges::any_of(choices, is_list)) {
     return test_one(value);
   }
   Joined all(false);

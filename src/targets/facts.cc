@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "tflite/named_options.h"
+#include "targets/likeness.h"
 
 namespace litho::targets {
 namespace {
@@ -85,13 +85,7 @@ ModelFacts::ModelFacts(const tflite::Model& model) : file(model) {
     uses.push_back(find_uses(subgraph));
     operator_count += std::ssize(subgraph.operators);
   }
-}
-
-const OperatorOptions& OperatorFacts::options() const {
-  if (!options_) {
-    options_ = tflite::named_options(info(), details().options);
-  }
-  return *options_;
+  likenesses = find_likenesses(*this);
 }
 
 const TensorInfo* OperatorFacts::operand(const std::vector<int>& tensors, std::size_t position) const {

@@ -2,13 +2,25 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
+#include <map>
+#include <mutex>
+#include <string>
+#include <variant>
 #include <vector>
 
-#include "litho/operator.h"
 #include "tflite/model.h"
 
 namespace litho::targets {
+
+/// What a measure gives when there is nothing to measure.
+struct Absent {};
+/// What it gives when there is something, but the model does not hold it.
+struct Unreadable {};
+
+using Numbers = std::vector<double>;
+
+/// A truth is the number 0 or 1.
+using Value = std::variant<Absent, Unreadable, double, Numbers, std::string>;
 
 /// A tensor's place in the graph, which the file does not state.
 struct TensorUses {
@@ -21,12 +33,17 @@ struct TensorUses {
   bool is_graph_output = false;
 };
 
+/// Worked out once for a model, and shared by all profiles, on any thread.
 struct ModelFacts {
   explicit ModelFacts(const tflite::Model& model);
 
   const tflite::Model& file;
   std::vector<std::vector<TensorUses>> uses;  ///< By subgraph and tensor.
+  std::vector<std::vector<int>> likenesses;   ///< By subgraph and operator. See likeness.h.
   std::int64_t operator_count = 0;
+
+  mutable std::mutex mutex;
+  mutable std::map<int, std::vector<Value>> computed_shapes;  ///< Of the outputs, by likeness, as they are asked for.
 };
 
 struct TensorFacts {
@@ -48,8 +65,7 @@ class OperatorFacts {
   int subgraph() const { return subgraph_; }
   const OperatorInfo& info() const { return model_.file.subgraphs[subgraph_].operators[index_]; }
   const tflite::OperatorDetails& details() const { return model_.file.details[subgraph_].operators[index_]; }
-  /// With the members of enumerations by name.
-  const OperatorOptions& options() const;
+  int likeness() const { return model_.likenesses[subgraph_][index_]; }
 
   /// Null if it is left out.
   const TensorInfo* input(std::size_t position) const { return operand(info().inputs, position); }
@@ -61,7 +77,6 @@ class OperatorFacts {
   const ModelFacts& model_;
   int subgraph_;
   int index_;
-  mutable std::optional<OperatorOptions> options_;
 };
 
 }  // namespace litho::targets

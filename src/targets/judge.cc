@@ -1,10 +1,12 @@
 #include "targets/judge.h"
 
 #include <algorithm>
+#include <map>
 #include <unordered_map>
 #include <utility>
 
 #include "base/error.h"
+#include "base/suggest.h"
 #include "targets/evaluate.h"
 #include "targets/likeness.h"
 #include "targets/totals.h"
@@ -102,44 +104,6 @@ bool spares_all_alike(const Rule& rule, const Context& whole) {
   return spares;
 }
 
-/// Finds an operator's treatment. It searches the profile once for each name, and sifts the rules once for each
-/// likeness, as a large model repeats a few.
-class Treatments {
- public:
-  explicit Treatments(const Profile& profile) : profile_(profile) {}
-
-  const Treatment& of(const OperatorFacts& op) {
-    const Treatment& whole = by_name(op);
-    const auto [entry, is_new] = sifted_[&whole].try_emplace(likeness_of(op), whole);
-    if (is_new) {
-      std::erase_if(entry->second.rules, [&](const Rule* rule) { return spares_all_alike(*rule, {op.model(), &op}); });
-    }
-    return entry->second;
-  }
-
- private:
-  const Treatment& by_name(const OperatorFacts& op) {
-    const OperatorInfo& info = op.info();
-    std::vector<Treatment>& candidates = (info.is_custom ? customs_ : builtins_)[info.name];
-    if (candidates.empty()) {
-      for (const Row& row : profile_.rows) {
-        if (row.operators.contains(info)) {
-          candidates.push_back(treatment_by(profile_, &row, info));
-        }
-      }
-      candidates.push_back(treatment_by(profile_, nullptr, info));
-    }
-    return *std::ranges::find_if(candidates, [&](const Treatment& candidate) {
-      return candidate.row == nullptr || !candidate.row->when || holds(*candidate.row->when, {op.model(), &op});
-    });
-  }
-
-  const Profile& profile_;
-  std::unordered_map<const Treatment*, std::unordered_map<std::string, Treatment>> sifted_;
-  std::unordered_map<std::string_view, std::vector<Treatment>> builtins_;
-  std::unordered_map<std::string_view, std::vector<Treatment>> customs_;
-};
-
 Support apply_row(const Profile& profile, const Row* row, const OperatorFacts& op) {
   const std::string kind = tflite::describe_kind(op.info());
   if (row == nullptr) {
@@ -182,69 +146,120 @@ Support judge(const Profile& profile, const Treatment& treatment, const Operator
   return support;
 }
 
-std::vector<std::string> names_in(const OperatorSet& operators) {
-  std::vector<std::string> names = operators.builtins;
-  names.insert(names.end(), operators.customs.begin(), operators.customs.end());
-  return names;
+bool treats_all_alike(const Rule* rule) {
+  return (!rule->when || follows_from_likeness(*rule->when)) &&
+         (!rule->require || follows_from_likeness(*rule->require));
 }
 
-/// A rule as a line of the table.
-std::string word_rule(const Rule& rule) {
-  if (!rule.require) {
-    return rule.when ? fmt::format("if {}: {}", word_fact(*rule.when), rule.note) : rule.note;
-  }
-  return rule.reason + (rule.verdict == Verdict::Unknown ? " [unknown]" : "");
-}
+/// Answers for the operators of one model. It searches the profile once for each name, and sifts the rules once for
+/// each likeness, as a large model repeats a few.
+class Judge {
+ public:
+  explicit Judge(const Profile& profile) : profile_(profile) {}
 
-SupportRow table_row(const Profile& profile, const Row& row, const OperatorInfo& op) {
-  SupportRow result = {row.name, {op.name}, row.becomes, row.verdict, word_types(row.types), {}, row.notes};
-  if (row.when) {
-    result.restrictions.push_back("this row is for when " + word_fact(row.when->root));
-  }
-  if (!row.reason.empty()) {
-    result.notes.push_back(row.reason);
-  }
-  if (!row.types.plain.empty() && row.types.subject != TypeList().subject) {
-    result.notes.push_back("the types are those of " + name_of(row.types.subject));
-  }
-  for (const Rule& rule : profile.rules) {
-    if (row.verdict != Verdict::No && !rule.only.empty() && rule.applies_to(op, &row)) {
-      (rule.require ? result.restrictions : result.notes).push_back(word_rule(rule));
+  Support answer(const OperatorFacts& op) {
+    Precedent& precedent = precedent_for(op);
+    if (!precedent.is_uniform || names_an_operand(op)) {
+      return judge(profile_, precedent.treatment, op);
     }
+    if (!precedent.answer) {
+      precedent.answer = judge(profile_, precedent.treatment, op);
+    }
+    return *precedent.answer;
   }
-  return result;
+
+ private:
+  /// What holds for all operators of one likeness that take one row.
+  struct Precedent {
+    Treatment treatment;
+    bool is_uniform = false;  ///< Their answers differ in nothing but the names of tensors.
+    std::optional<Support> answer;
+  };
+
+  Precedent& precedent_for(const OperatorFacts& op) {
+    const Treatment& whole = treatment_of(op);
+    const auto [entry, is_new] = precedents_.try_emplace({op.likeness(), whole.row});
+    Precedent& precedent = entry->second;
+    if (is_new) {
+      precedent.treatment.row = whole.row;
+      if (apply_row(profile_, whole.row, op).verdict != Verdict::No) {
+        std::ranges::remove_copy_if(whole.rules, std::back_inserter(precedent.treatment.rules),
+                                    [&](const Rule* rule) { return spares_all_alike(*rule, {op.model(), &op}); });
+      }
+      precedent.is_uniform = std::ranges::all_of(precedent.treatment.rules, treats_all_alike);
+    }
+    return precedent;
+  }
+
+  const Treatment& treatment_of(const OperatorFacts& op) {
+    const OperatorInfo& info = op.info();
+    std::vector<Treatment>& candidates = (info.is_custom ? customs_ : builtins_)[info.name];
+    if (candidates.empty()) {
+      for (const Row& row : profile_.rows) {
+        if (row.operators.contains(info)) {
+          candidates.push_back(treatment_by(profile_, &row, info));
+        }
+      }
+      candidates.push_back(treatment_by(profile_, nullptr, info));
+    }
+    return *std::ranges::find_if(candidates, [&](const Treatment& candidate) {
+      return candidate.row == nullptr || !candidate.row->when || holds(*candidate.row->when, {op.model(), &op});
+    });
+  }
+
+  const Profile& profile_;
+  std::map<std::pair<int, const Row*>, Precedent> precedents_;
+  std::unordered_map<std::string_view, std::vector<Treatment>> builtins_;
+  std::unordered_map<std::string_view, std::vector<Treatment>> customs_;
+};
+
+/// The row that a query names in place of an operator, if it does.
+const Row* find_named_row(const Profile& profile, const Operator& op) {
+  const std::span<const std::string_view> builtins = tflite::builtin_names();
+  if (op.is_custom || op.name.empty() || std::ranges::count(builtins, op.name) != 0) {
+    return nullptr;
+  }
+  std::vector<std::string_view> names(builtins.begin(), builtins.end());
+  const std::string nearest_builtin = did_you_mean(op.name, names);
+  for (const Row& row : profile.rows) {
+    if (row.name == op.name) {
+      return &row;
+    }
+    names.emplace_back(row.name);
+  }
+  const std::string nearest = did_you_mean(op.name, names);
+  require(nearest == nearest_builtin || tflite::is_litho_operator(op.name), "there is no operator or row {}{}",
+          quote(op.name), nearest);
+  return nullptr;
 }
 
 }  // namespace
 
-Report check_model(const Profile& profile, const tflite::Model& model) {
-  const ModelFacts facts(model);
+Report check_model(const Profile& profile, const ModelFacts& facts) {
+  const tflite::Model& model = facts.file;
   Report report;
   for (const Rule& rule : profile.rules) {
     if (std::optional<Finding> finding = rule.is_about_model ? check_rule(rule, {facts}) : std::nullopt) {
       report.findings.push_back(std::move(*finding));
     }
   }
-  Treatments treatments(profile);
+  Judge judge(profile);
   report.operators.reserve(facts.operator_count);
   const int subgraphs = profile.reads_first_subgraph_only ? 1 : static_cast<int>(model.subgraphs.size());
   for (int subgraph = 0; subgraph < subgraphs; ++subgraph) {
     for (int index = 0; index < std::ssize(model.subgraphs[subgraph].operators); ++index) {
-      const OperatorFacts op(facts, subgraph, index);
-      report.operators.push_back({judge(profile, treatments.of(op), op), subgraph, index});
+      report.operators.push_back({judge.answer({facts, subgraph, index}), subgraph, index});
     }
   }
   return report;
 }
 
 Support check_operator(const Profile& profile, const Operator& op) {
-  const bool is_builtin = std::ranges::count(tflite::builtin_names(), op.name) != 0;
-  const auto named = std::ranges::find(profile.rows, op.name, &Row::name);
-  const Row* row = !is_builtin && !op.is_custom && !op.name.empty() && named != profile.rows.end() ? &*named : nullptr;
+  const Row* row = find_named_row(profile, op);
   Operator asked = op;
   if (row != nullptr) {
-    asked.name = names_in(row->operators)[0];
     asked.is_custom = row->operators.builtins.empty();
+    asked.name = asked.is_custom ? row->operators.customs[0] : row->operators.builtins[0];
   }
   tflite::Model model = tflite::single_operator_model(asked);
   for (std::size_t position = 0; position < op.inputs.size(); ++position) {
@@ -256,7 +271,7 @@ Support check_operator(const Profile& profile, const Operator& op) {
   const ModelFacts facts(model);
   const OperatorFacts only(facts, 0, 0);
   Support support =
-      judge(profile, row != nullptr ? treatment_by(profile, row, only.info()) : Treatments(profile).of(only), only);
+      row != nullptr ? judge(profile, treatment_by(profile, row, only.info()), only) : Judge(profile).answer(only);
   // What no tensor of a model may be, no operand may be.
   for (const Rule& rule : profile.rules) {
     if (rule.group && rule.group->list == TensorList::ModelTensors) {
@@ -267,44 +282,6 @@ Support check_operator(const Profile& profile, const Operator& op) {
   }
   support.verdict = worst_of(support.findings);
   return support;
-}
-
-std::vector<SupportRow> support_table(const Profile& profile) {
-  std::vector<SupportRow> table;
-  for (const Row& row : profile.rows) {
-    // A rule may apply to only some of a row's operators, which then get a row of their own.
-    const auto first = std::ssize(table);
-    const std::vector<std::string> names = names_in(row.operators);
-    for (std::size_t i = 0; i < names.size(); ++i) {
-      SupportRow wanted = table_row(profile, row, {names[i], i >= row.operators.builtins.size()});
-      const auto alike = std::find_if(table.begin() + first, table.end(), [&](const SupportRow& other) {
-        return other.restrictions == wanted.restrictions && other.notes == wanted.notes;
-      });
-      if (alike != table.end()) {
-        alike->operators.push_back(names[i]);
-      } else {
-        table.push_back(std::move(wanted));
-      }
-    }
-  }
-  return table;
-}
-
-std::vector<std::string> general_restrictions(const Profile& profile) {
-  std::vector<std::string> lines;
-  for (const Rule& rule : profile.rules) {
-    if (rule.only.empty()) {
-      std::vector<std::string> excepted = names_in(rule.except.operators);
-      excepted.insert(excepted.end(), rule.except.rows.begin(), rule.except.rows.end());
-      lines.push_back(word_rule(rule) + (excepted.empty() ? "" : ", except in " + word_list(excepted, "and")));
-    }
-  }
-  if (profile.reads_first_subgraph_only) {
-    lines.emplace_back("only the first subgraph is read");
-  }
-  lines.emplace_back(profile.other_operators == Verdict::No ? "an operator that is not listed is not supported"
-                                                            : "of an operator that is not listed, nothing is known");
-  return lines;
 }
 
 }  // namespace litho::targets

@@ -3,13 +3,15 @@
 #include <algorithm>
 #include <array>
 #include <ranges>
+#include <string>
+#include <unordered_map>
 
 #include "targets/stored_shapes.h"
 
 namespace litho::targets {
 namespace {
 
-/// The measures that read nothing but what `likeness_of` records. One that is not here is only slower.
+/// The measures that read nothing but what `append_operator` records. One that is not here is only slower.
 constexpr auto kRecorded = std::to_array<std::string_view>(
     {"present",         "type",           "rank",         "shape",     "elements",
      "shape_signature", "dynamic",        "constant",     "foldable",  "variable",
@@ -54,11 +56,8 @@ void append_parameters(std::string& bytes, const OperatorFacts& op) {
   }
 }
 
-}  // namespace
-
-std::string likeness_of(const OperatorFacts& op) {
+void append_operator(std::string& bytes, const OperatorFacts& op) {
   const OperatorInfo& info = op.info();
-  std::string bytes;
   append(bytes, info.name);
   append(bytes, info.is_custom);
   append(bytes, info.version);
@@ -78,7 +77,22 @@ std::string likeness_of(const OperatorFacts& op) {
     append(bytes, value.index());
     std::visit([&](const auto& held) { append(bytes, held); }, value);
   }
-  return bytes;
+}
+
+}  // namespace
+
+std::vector<std::vector<int>> find_likenesses(const ModelFacts& model) {
+  std::vector<std::vector<int>> likenesses(model.file.subgraphs.size());
+  std::unordered_map<std::string, int> numbers;
+  std::string bytes;
+  for (int subgraph = 0; subgraph < std::ssize(likenesses); ++subgraph) {
+    for (int index = 0; index < std::ssize(model.file.subgraphs[subgraph].operators); ++index) {
+      bytes.clear();
+      append_operator(bytes, {model, subgraph, index});
+      likenesses[subgraph].push_back(numbers.try_emplace(bytes, static_cast<int>(numbers.size())).first->second);
+    }
+  }
+  return likenesses;
 }
 
 bool follows_from_likeness(const Expression& expression) {

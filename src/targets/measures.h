@@ -3,24 +3,11 @@
 
 #include <cstdint>
 #include <span>
-#include <string>
 #include <string_view>
-#include <variant>
-#include <vector>
 
 #include "targets/facts.h"
 
 namespace litho::targets {
-
-/// What a measure gives when there is nothing to measure.
-struct Absent {};
-/// What it gives when there is something, but the model does not hold it.
-struct Unreadable {};
-
-using Numbers = std::vector<double>;
-
-/// A truth is the number 0 or 1.
-using Value = std::variant<Absent, Unreadable, double, Numbers, std::string>;
 
 enum class Kind : std::uint8_t {
   Flag,

@@ -68,6 +68,7 @@ Subject parse_positions(Tokens& tokens, TensorList list) {
     for (int position = first; position <= last; ++position) {
       subject.positions.push_back(position);
     }
+    require(subject.positions.size() <= kMaxPosition + 1, "a group has more than {} positions", kMaxPosition + 1);
   } while (tokens.accept(","));
   tokens.expect("]");
   return subject;

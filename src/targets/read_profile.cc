@@ -53,6 +53,15 @@ Verdict read_verdict(const Entry& table, std::string_view key, Verdict fallback)
   return word == "no" ? Verdict::No : word == "unknown" ? Verdict::Unknown : fallback;
 }
 
+/// Keys that would do nothing are a mistake.
+void expect_only_with(const Entry& table, std::string_view needed, std::initializer_list<std::string_view> keys) {
+  for (const std::string_view key : keys) {
+    if (const Entry* entry = table.find(key); entry != nullptr && table.find(needed) == nullptr) {
+      entry->reject(fmt::format("means nothing without {}", quote(needed)));
+    }
+  }
+}
+
 std::optional<Condition> read_condition(const Entry& table, std::string_view key, const Vocabulary& vocabulary) {
   std::optional<Condition> condition;
   if (const Entry* entry = table.find(key)) {
@@ -81,7 +90,7 @@ void read_type_sets(const Entry& table, TypeSets& type_sets) {
     std::vector<DType> types;
     for (const Entry* entry : table.elements_of(set.key())) {
       const std::string name = entry->text();
-      entry->blame([&] { std::ranges::copy(parse_types(name, type_sets), std::back_inserter(types)); });
+      entry->blame([&] { add_unique(types, parse_types(name, type_sets)); });
     }
     type_sets[set.key()] = std::move(types);
   }
@@ -157,6 +166,7 @@ TypeList read_types(const Entry& table, const Profile& profile) {
     const std::string text = entry->text();
     entry->blame([&] { types.subject = parse_subject(text); });
   }
+  expect_only_with(table, "types", {"types_of", "other_types"});
   return types;
 }
 
@@ -267,6 +277,10 @@ Rule read_rule(const Entry& table, const Profile& profile) {
   if ((table.find("require") == nullptr) == (table.find("note") == nullptr)) {
     table.reject("needs either \"require\" or \"note\"");
   }
+  if (name == "operator") {
+    table.reject("cannot name a rule: reports use it for an operator that the target lacks");
+  }
+  expect_only_with(table, "require", {"verdict", "reason", "hint"});
   Rule rule = {name, read_selection(table, "operators", profile), read_selection(table, "except", profile)};
   read_conditions(table, profile, rule);
   rule.verdict = read_verdict(table, "verdict", Verdict::No);
@@ -305,6 +319,9 @@ Profile read_profile(std::string_view text, const std::string& default_name,
     extends->blame([&] { profile = read_parent(parent); });
   }
   profile.name = root.text_or("name", default_name);
+  if (const Entry* name = root.find("name"); name != nullptr && profile.name.empty()) {
+    name->reject("is empty: fill it, or leave it out");
+  }
   profile.description = root.text_or("description", profile.description);
   profile.product_version = root.text_or("product_version", profile.product_version);
   profile.source = root.text_or("source", profile.source);

@@ -7,20 +7,23 @@
 #include <string_view>
 #include <vector>
 
+#include "backends/reference/backend.h"
 #include "base/error.h"
-#include "builder/inference.h"
+#include "import/inference.h"
 #include "tflite/single_operator.h"
 
 namespace litho::targets {
 namespace {
 
 /// Its inputs have fixed shapes, and those whose values cannot shape its results are not constants, which spares
-/// folding them. Nor are those that a support query gave no values.
+/// folding them. Nor are those that a support query gave no values. They have no names, which like operators do not
+/// share.
 litho::Operator without_weights(litho::Operator op) {
   for (std::optional<TensorInfo>& input : op.inputs) {
     if (!input) {
       continue;
     }
+    input->name.clear();
     input->shape_signature = input->shape;
     if (input->data.empty() || input->data.size() > kMaxParameterBytes) {
       input->data = {};
@@ -46,6 +49,27 @@ const SubgraphInfo* callee(const OperatorFacts& op, std::string_view option) {
   return index >= 0 && index < std::ssize(subgraphs) && index != op.subgraph() ? &subgraphs[index] : nullptr;
 }
 
+std::vector<Value> compute_shapes(const litho::Operator& op) {
+  std::vector<Value> shapes(op.outputs.size());
+  try {
+    const tflite::Model alone = tflite::single_operator_model(without_weights(op));
+    std::vector<importer::Knowledge> operands;
+    for (const int input : alone.subgraphs[0].inputs) {
+      operands.push_back(importer::Knowledge::of(alone.subgraphs[0].tensors[input]));
+    }
+    std::ranges::transform(importer::infer(alone, operands, reference::evaluate_pure), shapes.begin(),
+                           [](const importer::Knowledge& result) {
+                             const Shape& shape = result.now.shape;
+                             return is_known(shape) ? Value(Numbers(shape.begin(), shape.end())) : Absent();
+                           });
+  } catch (const UnsupportedError&) {
+    std::ranges::fill(shapes, Absent());
+  } catch (const Error& error) {
+    std::ranges::fill(shapes, fmt::format("none, because {}", error.what()));
+  }
+  return shapes;
+}
+
 }  // namespace
 
 Value computed_shape(const TensorFacts& tensor) {
@@ -53,22 +77,14 @@ Value computed_shape(const TensorFacts& tensor) {
   if (producer < 0) {
     return Absent();
   }
-  try {
-    const tflite::Model alone = tflite::single_operator_model(
-        without_weights(tflite::operator_at(tensor.model->file, tensor.subgraph, producer)));
-    std::vector<builder::Knowledge> operands;
-    for (const int input : alone.subgraphs[0].inputs) {
-      operands.push_back(builder::Knowledge::of(alone.subgraphs[0].tensors[input]));
-    }
-    const std::vector<int>& outputs = tensor.graph().operators[producer].outputs;
-    const Shape shape =
-        builder::infer(alone, operands)[std::ranges::find(outputs, tensor.index) - outputs.begin()].now.shape;
-    return is_known(shape) ? Value(Numbers(shape.begin(), shape.end())) : Absent();
-  } catch (const UnsupportedError&) {
-    return Absent();
-  } catch (const Error& error) {
-    return fmt::format("none, because {}", error.what());
+  const ModelFacts& model = *tensor.model;
+  const OperatorFacts op(model, tensor.subgraph, producer);
+  const std::lock_guard lock(model.mutex);
+  std::vector<Value>& shapes = model.computed_shapes[op.likeness()];
+  if (shapes.empty()) {
+    shapes = compute_shapes(tflite::operator_at(model.file, tensor.subgraph, producer));
   }
+  return shapes[std::ranges::find(op.info().outputs, tensor.index) - op.info().outputs.begin()];
 }
 
 Value fits_subgraphs(const OperatorFacts& op) {

@@ -10,14 +10,6 @@
 namespace litho::targets {
 namespace {
 
-void add_unique(std::vector<DType>& types, const std::vector<DType>& more) {
-  for (const DType dtype : more) {
-    if (std::ranges::count(types, dtype) == 0) {
-      types.push_back(dtype);
-    }
-  }
-}
-
 TypeChoice parse_choice(Tokens& tokens, const TypeSets& type_sets) {
   TypeChoice choice;
   if (!tokens.accept("*")) {
@@ -75,6 +67,14 @@ TypeSignature signature_of(const OperatorFacts& op) {
 }
 
 }  // namespace
+
+void add_unique(std::vector<DType>& types, const std::vector<DType>& more) {
+  for (const DType dtype : more) {
+    if (std::ranges::count(types, dtype) == 0) {
+      types.push_back(dtype);
+    }
+  }
+}
 
 void add_types(TypeList& list, std::string_view text, const TypeSets& type_sets) {
   Tokens tokens(text);

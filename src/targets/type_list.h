@@ -11,6 +11,8 @@
 
 namespace litho::targets {
 
+void add_unique(std::vector<DType>& types, const std::vector<DType>& more);
+
 /// Adds a type, a set of types or a signature. Throws `Error` on a mistake.
 void add_types(TypeList& list, std::string_view text, const TypeSets& type_sets);
 

@@ -18,6 +18,9 @@ constexpr std::size_t kMaxElementsShown = 8;
 constexpr std::size_t kMaxCharactersShown = 80;
 
 std::string show(double number) {
+  if (std::isnan(number)) {
+    return "not a number";
+  }
   // Scales are floats, whose shortest form is not that of the same value as a double.
   const bool is_fraction = std::abs(number) < 0x1p24 && number != std::floor(number);
   const bool is_float = is_fraction && static_cast<float>(number) == number;
@@ -60,6 +63,12 @@ std::string_view relation(std::string_view sign) {
     return sign == "<" ? "less than " : "at most ";
   }
   return sign == ">" ? "more than " : sign == ">=" ? "at least " : "";
+}
+
+/// Converters join the names of all that they fuse, and such a name would bury the value found.
+bool is_called_by_name(const TensorFacts& tensor) {
+  constexpr std::size_t kLongestName = 40;
+  return tensor.index >= 0 && !tensor.info().name.empty() && tensor.info().name.size() <= kLongestName;
 }
 
 bool is_logic(const Expression& expression) { return expression.form == Form::And || expression.form == Form::Or; }
@@ -251,10 +260,13 @@ std::string name_of(const Member& member) {
   if (member.list == TensorList::ModelTensors && member.tensor.subgraph != 0) {
     name += fmt::format(" of subgraph {}", member.tensor.subgraph);
   }
-  // Converters join the names of all that they fuse, and such a name would bury the value found.
-  constexpr std::size_t kLongestName = 40;
-  const std::size_t length = member.tensor.index >= 0 ? member.tensor.info().name.size() : 0;
-  return length > 0 && length <= kLongestName ? fmt::format("{} ({})", name, quote(member.tensor.info().name)) : name;
+  return is_called_by_name(member.tensor) ? fmt::format("{} ({})", name, quote(member.tensor.info().name)) : name;
+}
+
+bool names_an_operand(const OperatorFacts& op) {
+  const auto is_named = [&](int tensor) { return is_called_by_name({&op.model(), op.subgraph(), tensor}); };
+  return std::ranges::any_of(op.info().inputs, is_named) || std::ranges::any_of(op.info().outputs, is_named) ||
+         std::ranges::any_of(op.details().intermediates, is_named);
 }
 
 std::string word_fact(const Expression& condition) { return Speaker().sentence(condition, Mood::Is); }

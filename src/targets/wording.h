@@ -16,6 +16,8 @@ std::string name_of(const Subject& subject);
 
 /// As in: input 1 ("weights").
 std::string name_of(const Member& member);
+/// Whether what is said of the operator may quote the name of a tensor.
+bool names_an_operand(const OperatorFacts& op);
 
 /// As in: the rank of input 0 is 4.
 std::string word_fact(const Expression& condition);

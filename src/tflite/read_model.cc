@@ -165,9 +165,12 @@ class Reader {
     SubgraphInfo& subgraph = model_.subgraphs.emplace_back();
     SubgraphDetails& details = model_.details.emplace_back();
     subgraph.name = to_string(stored.name());
-    for (const schema::Tensor* tensor : to_tables(stored.tensors())) {
+    const auto tensors = to_tables(stored.tensors());
+    subgraph.tensors.reserve(tensors.size());
+    details.tensors.reserve(tensors.size());
+    for (const schema::Tensor* tensor : tensors) {
       try {
-        read_tensor(*tensor, stored.tensors()->size(), subgraph.tensors.emplace_back(), details.tensors.emplace_back());
+        read_tensor(*tensor, tensors.size(), subgraph.tensors.emplace_back(), details.tensors.emplace_back());
       } catch (const Error&) {
         rethrow_within(describe_tensor(subgraph, static_cast<int>(subgraph.tensors.size()) - 1) + where);
       }
@@ -178,7 +181,10 @@ class Reader {
     } catch (const Error&) {
       rethrow_within(fmt::format("the inputs and outputs of subgraph {}", index));
     }
-    for (const schema::Operator* op : to_tables(stored.operators())) {
+    const auto operators = to_tables(stored.operators());
+    subgraph.operators.reserve(operators.size());
+    details.operators.reserve(operators.size());
+    for (const schema::Operator* op : operators) {
       try {
         subgraph.operators.push_back(read_operator(*op, subgraph, details.operators.emplace_back()));
       } catch (const Error&) {

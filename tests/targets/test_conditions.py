@@ -63,6 +63,8 @@ def judged(profile, require, model=convolution, more=""):
         "floor(2.5) == 2 and ceil(2.5) == 3 and 1e3 == 1000",
         "1 < 2 and 2 <= 2 and 3 > 2 and 2 >= 2 and not 2 < 2 and not 2 > 2",
         "true or false and false",
+        "1 / 0 > 1e308 and -1 / 0 < -1e308 and not (0 / 0 == 1 or 0 / 0 != 1 or 1 % 0 < 1)",
+        pytest.param("[1, 1] in [(" * 30 + "1" + ")]" * 30, id="nested lists"),
     ],
 )
 def test_fact_holds_and_its_opposite_does_not(profile, fact):
@@ -188,11 +190,13 @@ def test_no_operands_make_a_rule_fail_to_answer(data):
         assert (report.verdict == "yes") == (not findings_of(report))
 
 
-def test_the_manual_lists_every_measure_and_function():
+@pytest.mark.parametrize("path", ["docs/profiles.md", "tests/targets/format_1/child.toml"])
+def test_every_measure_and_function_is_documented_and_pinned(path):
     rows = re.findall(r'^    \{"(\w+)", ', (ROOT / "src/targets/measures.cc").read_text(), re.MULTILINE)
-    manual = (ROOT / "docs/profiles.md").read_text(encoding="utf-8")
+    text = (ROOT / path).read_text(encoding="utf-8")
+    pattern = r"[`.]{0}[`(]" if path.endswith(".md") else r"\.{0}\b|\b{0}\("
     assert len(rows) > 30
-    assert [name for name in rows if not re.search(rf"[`.]{name}[`(]", manual)] == []
+    assert [name for name in rows if not re.search(pattern.format(name), text)] == []
 
 
 @pytest.mark.parametrize(
@@ -220,3 +224,22 @@ def test_like_operators_with_other_bounds_are_told_apart(profile):
     model = [op("TRANSPOSE", x, axes, out=Spec("float32", shape=[3, 2])) for axes in ([1, 0], [0, 1])]
     report = judged(profile, "outputs.shape == outputs.computed_shape", model)
     assert [entry.verdict for entry in report.operators] == ["yes", "no"]
+
+
+def test_like_operators_are_refused_with_their_own_names(profile):
+    names = ["a", "b" * 50, "c"]
+    report = judged(profile, "inputs[0].rank == 2", [op("ABS", model_input([1.0], name=name)) for name in names])
+    assert [entry.findings[0].found for entry in report.operators] == [
+        'the rank of input 0 ("a") is 1',
+        "the rank of input 0 is 1",
+        'the rank of input 0 ("c") is 1',
+    ]
+
+
+def test_like_operators_without_short_names_are_told_apart(profile):
+    def add(value):
+        x, y = model_input([1.0], name="x" * 50), constant([value], name="y" * 50)
+        return op("ADD", x, y, out=Spec("float32", shape=[1], name="z" * 50))
+
+    report = judged(profile, "inputs[1].values == 1", [add(1.0), add(2.0), add(1.0)])
+    assert [entry.verdict for entry in report.operators] == ["yes", "no", "yes"]

@@ -130,6 +130,21 @@ def test_a_cycle_of_parents_is_an_error(tmp_path):
         litho.Target(tmp_path / "a.toml")
 
 
+def test_a_chain_of_parents_has_a_limit(tmp_path):
+    (tmp_path / "0.toml").write_text('format = 1\nsource = "the first"')
+    for depth in range(1, 65):
+        (tmp_path / f"{depth}.toml").write_text(f'format = 1\nextends = "{depth - 1}.toml"')
+    assert litho.Target(tmp_path / "63.toml").source == "the first"
+    with pytest.raises(ValueError, match="more than 64 deep"):
+        litho.Target(tmp_path / "64.toml")
+
+
+def test_sets_of_types_build_on_earlier_ones(profile):
+    sets = ", ".join(f'set{n} = ["set{n + 1}", "set{n + 1}"]' for n in reversed(range(60)))
+    target = profile(f'type_sets = {{ set60 = "int8", {sets} }}\n[[operator]]\nbuiltin = "ABS"\ntypes = "set0"')
+    assert target.table()[0].types == ("int8",)
+
+
 def rule(require, operators="CONV_2D"):
     return f'[rule.r]\noperators = "{operators}"\nrequire = "{require}"'
 
@@ -159,6 +174,12 @@ def rule(require, operators="CONV_2D"):
         ('[rule.r]\nhint = "x"', 2, 'needs either "require" or "note"'),
         ('[rule.r]\nrequires = "true"', 3, 'did you mean "require"?'),
         ('[rule.r]\nwhen = "inputs.constant"\nrequire = "outputs.constant"', 2, "two groups"),
+        ('[rule.r]\nnote = "x"\nverdict = "no"', 4, 'means nothing without "require"'),
+        ('[[operator]]\nbuiltin = "ABS"\ntypes_of = "outputs"', 4, 'means nothing without "types"'),
+        ('[[operator]]\nbuiltin = "ABS"\nextends = "armnn"', 4, "this table takes builtin, custom"),
+        ('[rule.operator]\nrequire = "true"', 2, "cannot name a rule"),
+        ('name = ""', 2, "is empty"),
+        (rule("inputs[0..1024, 0..1024].present"), 4, "more than 1025 positions"),
         (rule("true", "SOFT_MAX"), 3, 'did you mean "SOFTMAX"?'),
         (rule("options.strides_w == 1"), 4, 'did you mean "stride_w"?'),
         (rule("options.stride_w == 1", "ADD"), 4, 'none of its operators has the option "stride_w"'),
@@ -189,6 +210,8 @@ def test_a_mistake_is_named_with_its_line(profile, text, line, message):
     [
         (b"", "does not begin with `format = 1`"),
         (b"format = 2\nnew_key = 1", "reads format 1: update Litho"),
+        pytest.param(b"a" + b".a" * 20_000 + b" = 1", "nested too deep", id="deep key"),
+        pytest.param(b"a" + b".a" * 300_000 + b" = 1", "more than 20000 dots", id="deeper key"),
         (b"fromat = 1", 'did you mean "format"'),
         ("format = 1".encode("utf-16"), "UTF-16: save it as UTF-8"),
         ('format = 1\nname = "café"'.encode("cp1252"), "not valid TOML.*utf-8"),

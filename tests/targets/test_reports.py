@@ -165,3 +165,19 @@ def test_backends_are_listed_before_profiles():
     names = [target.name for target in litho.targets()]
     assert names[:2] == ["cpu", "reference"]
     assert "sentis-cpu" in names
+
+
+def test_a_misspelt_row_is_suggested():
+    x = litho.Tensor("float32", [1, 2, 2, 2])
+    with pytest.raises(ValueError, match='did you mean "GroupConv2D"'):
+        litho.Target("neuropilot-cpu").supports(litho.Operator("GroupConv2d", x, x))
+
+
+def test_a_backend_takes_the_place_of_a_profile_of_its_name():
+    litho.register_backend("armnn", refusal=lambda op: "never", build=print, description="The real one")
+    try:
+        assert [target.description for target in litho.targets() if target.name == "armnn"] == ["The real one"]
+        assert litho.Target("armnn").description == "The real one"
+    finally:
+        litho.unregister_backend("armnn")
+    assert litho.Target("armnn").description.startswith("Arm NN")

@@ -4,10 +4,10 @@
 #include <span>
 #include <vector>
 
-#include "ir/graph.h"
+#include "ir/builder.h"
 #include "tflite/model.h"
 
-namespace litho::builder {
+namespace litho::importer {
 
 /// What is known of a tensor. A small result of constants has its elements too, which a later shape may depend on.
 struct Knowledge {
@@ -20,6 +20,6 @@ struct Knowledge {
 
 /// The outputs of the only operator in subgraph 0. `operands` has an entry for each input of that subgraph.
 /// Throws `UnsupportedError` if Litho lacks the operator, and `Error` if it is invalid.
-std::vector<Knowledge> infer(const tflite::Model& model, std::span<const Knowledge> operands);
+std::vector<Knowledge> infer(const tflite::Model& model, std::span<const Knowledge> operands, ir::Evaluator evaluate);
 
-}  // namespace litho::builder
+}  // namespace litho::importer

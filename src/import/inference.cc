@@ -1,32 +1,31 @@
-#include "builder/inference.h"
+#include "import/inference.h"
 
-#include "backends/reference/backend.h"
 #include "import/table.h"
 #include "tflite/elements.h"
 
-namespace litho::builder {
+namespace litho::importer {
 namespace {
 
 /// Enough for any list of sizes or bounds. Weights are not worth keeping twice.
 constexpr std::size_t kMaxKeptBytes = 4096;
 
 std::vector<ir::Value> import_alone(const tflite::Model& model, std::span<const Knowledge> operands,
-                                    ir::Value Knowledge::* which) {
-  importer::Variables variables(model);
-  importer::Importer importer(model, {.evaluate = reference::evaluate_pure}, variables);
-  ir::Builder b(reference::evaluate_pure);
-  importer::Scope scope(importer, 0, b);
+                                    ir::Evaluator evaluate, ir::Value Knowledge::* which) {
+  Variables variables(model);
+  Importer importer(model, {.evaluate = evaluate}, variables);
+  ir::Builder b(evaluate);
+  Scope scope(importer, 0, b);
   const SubgraphInfo& graph = model.subgraphs[0];
   for (std::size_t position = 0; position < operands.size(); ++position) {
     const ir::Value& operand = operands[position].*which;
     scope.write(graph.inputs[position], operand.has_data() ? b.constant(operand) : b.input(operand));
   }
   const OperatorInfo& op = graph.operators[0];
-  if (op.is_custom && std::ranges::count(importer::operator_table(), op.name, &importer::Row::name) == 0) {
+  if (op.is_custom && std::ranges::count(operator_table(), op.name, &Row::name) == 0) {
     refuse("it is not one of Litho's own");
   }
-  importer::OpReader reader(scope, 0);
-  importer::find_parser(op)(reader, b);
+  OpReader reader(scope, 0);
+  find_parser(op)(reader, b);
   reader.expect_all_outputs_set();
 
   std::vector<ir::Value> results;
@@ -49,22 +48,22 @@ Knowledge Knowledge::of(const TensorInfo& tensor) {
   return {{{{dtype, Shape(tensor.shape)}}}, {{{dtype, Shape(tensor.shape_signature)}}}};
 }
 
-std::vector<Knowledge> infer(const tflite::Model& model, std::span<const Knowledge> operands) {
+std::vector<Knowledge> infer(const tflite::Model& model, std::span<const Knowledge> operands, ir::Evaluator evaluate) {
   const bool settled = std::ranges::all_of(operands, is_settled);
   std::vector<ir::Value> now;
   std::vector<ir::Value> always;
   try {
-    now = import_alone(model, operands, &Knowledge::now);
+    now = import_alone(model, operands, evaluate, &Knowledge::now);
   } catch (const Error&) {
     if (settled) {
       throw;
     }
     // It may be valid only once it is resized.
-    now = always = import_alone(model, operands, &Knowledge::always);
+    now = always = import_alone(model, operands, evaluate, &Knowledge::always);
   }
   try {
     if (always.empty()) {
-      always = settled ? now : import_alone(model, operands, &Knowledge::always);
+      always = settled ? now : import_alone(model, operands, evaluate, &Knowledge::always);
     }
   } catch (const Error&) {
     // It needs to know its operands' sizes, as it will when it runs.
@@ -79,4 +78,4 @@ std::vector<Knowledge> infer(const tflite::Model& model, std::span<const Knowled
   return results;
 }
 
-}  // namespace litho::builder
+}  // namespace litho::importer
