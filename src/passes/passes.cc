@@ -39,6 +39,7 @@ void optimize(ir::Graph& graph, ir::Evaluator evaluate) {
     pass(editor);
   }
   graph = std::move(editor).finish();
+  order_chains(graph);
   for (const ir::Node& node : graph.nodes) {
     for (const auto& subgraph : node.op.subgraphs()) {
       optimize(*subgraph, evaluate);

@@ -40,6 +40,9 @@ void skip_unread_pixels(Editor& editor);
 /// Makes elementwise nodes the tail of the node whose result they alone read.
 void fuse_tails(Editor& editor);
 
+/// Moves a convolution or a pool down to just before the one that alone reads it, so that they can run together.
+void order_chains(ir::Graph& graph);
+
 /// Runs every pass, on subgraphs too, and drops the nodes and the constants that no output or effect needs.
 void optimize(ir::Graph& graph, ir::Evaluator evaluate);
 

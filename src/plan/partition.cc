@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "ir/readers.h"
+
 #include "plan/bound_op.h"
 
 namespace litho::plan {
@@ -50,22 +52,6 @@ void collect_refused(const ir::Graph& graph, const Backends& backends, const Fai
   }
 }
 
-std::vector<int> count_readers(const ir::Graph& graph) {
-  std::vector<int> readers(graph.values.size());
-  const auto count = [&](const std::vector<ir::ValueId>& ids) {
-    for (const ir::ValueId id : ids) {
-      if (id != ir::ValueId::None) {
-        ++readers[index_of(id)];
-      }
-    }
-  };
-  for (const ir::Node& node : graph.nodes) {
-    count(node.inputs);
-  }
-  count(graph.outputs);
-  return readers;
-}
-
 }  // namespace
 
 std::optional<Refusal> find_failure(const Failures& failures, const Backend& backend, ir::Origin origin) {
@@ -78,7 +64,7 @@ std::optional<Refusal> find_failure(const Failures& failures, const Backend& bac
 }
 
 std::vector<Partition> partition(const ir::Graph& graph, const Backends& backends, const Failures& failures) {
-  const std::vector<int> readers = count_readers(graph);
+  const std::vector<int> readers = ir::count_readers(graph);
   std::vector<Partition> partitions;
   for (const ir::Node& node : graph.nodes) {
     Site site(graph, node);

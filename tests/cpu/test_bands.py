@@ -54,6 +54,15 @@ def test_a_block_is_one_band_unless_something_else_reads_its_inside(draw, dtype)
     assert cpu_kernels([y, expanded])[1:] == [f"band_2_{dtype}"]
 
 
+@property_test(0.2)
+def test_a_node_of_another_branch_does_not_break_a_band(draw):
+    x = draw.input("float32", (1, 64, 64, 12))
+    expanded = conv_2d(draw, x, POINTWISE, channels=72)
+    model = [op("TANH", x), conv_2d(draw, expanded, POINTWISE, channels=12)]
+    check(model, cpu_alone=True, runs=[{}])
+    assert cpu_kernels(model) == ["unary_float32", "band_2_float32"]
+
+
 @property_test()
 def test_floats_are_the_same_on_any_number_of_threads(draw):
     x = y = model_input(draw.values("float32", (1, draw.integer(8, 60), draw.integer(8, 60), draw.channels(40))))

@@ -91,7 +91,8 @@ def test_pixels_that_a_stride_skips_are_not_computed(draw, dtype):
     checked_kernels(readers, cpu_alone=True)
     kept = np.prod(pointwise(stride).output(x.shape, wide.shape[3]))
     weights = wide.producer.inputs[1]
-    assert profile(readers)[0]["macs"] == kept * weights.value.size // wide.shape[3]
+    first_product = next(row for row in profile(readers) if row["macs"] > 0)
+    assert first_product["macs"] == kept * weights.value.size // wide.shape[3]
 
 
 @pytest.mark.parametrize("others", [{"stride": 1}, {"stride": 3}, {"stride": 2, "size": 3}, None])
