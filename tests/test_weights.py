@@ -37,8 +37,8 @@ def exactly_quantisable(draw, shape):
     return draw.values("bool", shape).astype(np.float32) * 3
 
 
-def run(content, *inputs):
-    return run_litho(content, [list(inputs)])[0][0]
+def run(content, *inputs, **options):
+    return run_litho(content, [list(inputs)], **options)[0][0]
 
 
 @pytest.mark.operators("DEQUANTIZE", "CAST")
@@ -142,6 +142,46 @@ def test_fully_connected_gives_each_row_its_own_scale_and_zero_point(draw):
         stored(draw, "int8", (columns, depth)).astype(np.int8), Quant(draw.rng.uniform(0.001, 0.01, columns).tolist())
     )
     check(op("FULLY_CONNECTED", x, weights, draw.values("float32", [columns])), oracle="xnnpack")
+
+
+def whole_steps(draw, rows, depth):
+    """Rows that each span 255 steps of a size of their own, from a zero point of their own."""
+    steps = draw.rng.integers(0, 256, (rows, depth))
+    steps[:, :2] = 0, 255
+    return np.float32((steps - draw.rng.integers(0, 256, (rows, 1))) * 2.0 ** draw.rng.integers(-10, -6, (rows, 1)))
+
+
+@for_dtypes("int8", "int4")
+@property_test(2)
+def test_dynamic_range_products_of_any_size_with_a_tail(draw, dtype):
+    rows, columns = (draw.choice(draw.integer(1, 14), draw.integer(15, 220)) for _ in range(2))
+    depth = draw.integer(2, 150) if dtype == "int8" else 2 * draw.integer(1, 75)
+    scales = draw.rng.uniform(0.001, 0.01, columns).tolist()
+    weights = constant(stored(draw, dtype, (columns, depth)), Quant(draw.choice(scales, scales[0])), dtype=dtype)
+    x = model_input(whole_steps(draw, rows, depth))
+    bias = draw.values("float32", [columns])
+    y = op("FULLY_CONNECTED", x, weights, bias, fused_activation_function=draw.choice("NONE", "RELU"))
+    check(op("ADD", y, draw.input("float32", (rows, columns))), oracle="xnnpack", cpu_alone=True)
+
+
+@for_dtypes("int8", "int4")
+@pytest.mark.parametrize(("rows", "blocks", "size"), [(1, 3, 32), (23, 4, 64), (2, 1, 70_016)])
+def test_dynamic_range_sums_at_their_extremes(dtype, rows, blocks, size):
+    values = np.repeat(np.resize([RANGES[dtype][0], RANGES[dtype][1], 1], (19, 1)), blocks * size, 1)
+    weights, scales = constant(values, dtype=dtype), np.resize(np.float16([1, 4, 0.5, 2, 8]), (19, blocks))
+    x = model_input(np.full((rows, blocks * size), 255 / 256, np.float32))
+    content = pack(in_blocks(Model(op("FULLY_CONNECTED", x, weights)), weights, scales))
+    expected = x.value.astype(float) @ (values * scales.astype(float).repeat(size, 1)).T
+    for backend in ("cpu", "reference"):
+        assert_same(run(content, x.value, backends=[backend]), np.float32(expected))
+
+
+@for_dtypes("int8", "int4")
+@pytest.mark.parametrize("backend", ["cpu", "reference"])
+def test_dynamic_range_rows_without_a_span(dtype, backend):
+    x = model_input(np.float32([[0, 0], [1e-44, 0], [1, np.nan], [np.inf, 1], [255, 1]]))
+    y = op("FULLY_CONNECTED", x, constant([[2, -4]], Quant(0.5), dtype=dtype), np.float32([7]))
+    assert_same(run(bytes(Model(y)), x.value, backends=[backend]), np.float32([[7], [7], [np.nan], [np.nan], [260]]))
 
 
 def test_uint8_weights_with_a_zero_point_are_unsigned():

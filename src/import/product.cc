@@ -1,6 +1,7 @@
 #include "import/product.h"
 
 #include "import/quantized.h"
+#include "import/scaling.h"
 
 namespace litho::importer {
 
@@ -10,7 +11,10 @@ Product::Product(OpReader& op, Builder& b, Positions at, Standard standard) : op
   const bool quantized = op.is_quantized(at.input);
   const auto operand = [&](int position) { return quantized ? op.input(position) : op.real_input(position); };
   input = operand(at.input);
-  weights = operand(at.weights);
+  if (!quantized && standard.keeps_integer_weights) {
+    scales = dynamic_range_scales(op, at.weights);
+  }
+  weights = scales != ValueId::None ? op.input(at.weights) : operand(at.weights);
   bias = op.has_input(at.bias) ? operand(at.bias) : ValueId::None;
   if (quantized) {
     integer = recipe(at, standard);

@@ -26,6 +26,8 @@ class Product {
     bool scales_in_double = false;
     /// Sums of int16 have 64 bits even if the file asks for 32.
     bool always_wide = false;
+    /// With a float input, the weights stay integers if they can, and have `scales`.
+    bool keeps_integer_weights = false;
   };
 
   Product(OpReader& op, Builder& b, Positions at, Standard standard);
@@ -36,6 +38,7 @@ class Product {
   ValueId input;
   ValueId weights;
   ValueId bias;
+  ValueId scales = ValueId::None;
   std::optional<ir::IntegerProduct> integer;
 
  private:

@@ -70,4 +70,27 @@ ValueId add_dequantize_rows(const OpReader& op, int position, ValueId stored, Fu
   return b.add(ir::Reshape{}, {runs, b.add(ir::ShapeOf{DType::Int64}, {picked})});
 }
 
+ValueId dynamic_range_scales(const OpReader& op, int position) {
+  constexpr std::int64_t kBlockStep = 32;
+  Builder& b = op.scope().builder();
+  const ir::Value& weights = b[op.input(position)];
+  if (!op.has_scales(position) || weights.dtype != DType::Int8 || !weights.has_data() || weights.rank() != 2 ||
+      weights.elements() == 0) {
+    return ValueId::None;
+  }
+  const std::int64_t rows = weights.shape[0];
+  const std::optional<tflite::Blocks>& blocks = op.input_details(position).blocks;
+  Quantization quantization = blocks ? read_blocks(op.scope(), *blocks, weights) : op.input_quantization(position);
+  std::vector<float>& scales = quantization.scales;
+  const bool fits = blocks ? blocks->size % kBlockStep == 0
+                           : scales.size() == 1 || (quantization.axis == 0 && std::ssize(scales) == rows);
+  if (!fits || std::ranges::any_of(quantization.zero_points, [](std::int64_t zero) { return zero != 0; })) {
+    return ValueId::None;
+  }
+  if (scales.size() == 1) {
+    scales = std::vector(rows, scales[0]);
+  }
+  return b.constant({rows, std::ssize(scales) / rows}, std::span<const float>(scales));
+}
+
 }  // namespace litho::importer

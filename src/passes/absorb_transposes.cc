@@ -1,3 +1,4 @@
+#include "ir/ops/dynamic_range.h"
 #include "passes/match.h"
 #include "passes/passes.h"
 #include "passes/views.h"
@@ -24,7 +25,10 @@ ValueId untransposed(Editor& editor, ValueId id) {
 void absorb_transposes(Editor& editor) {
   editor.rewrite([&](Node& node) {
     auto* matmul = node.op.as<ir::MatMul>();
-    for (int position = 0; position < 2 && matmul != nullptr; ++position) {
+    if (matmul == nullptr || ir::is_dynamic_range(editor[node.inputs[0]], editor[node.inputs[1]])) {
+      return ValueId::None;
+    }
+    for (int position = 0; position < 2; ++position) {
       if (const ValueId source = untransposed(editor, node.inputs[position]); source != ValueId::None) {
         bool& transposes = position == 0 ? matmul->transpose_lhs : matmul->transpose_rhs;
         transposes = !transposes;

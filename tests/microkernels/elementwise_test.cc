@@ -257,7 +257,7 @@ TEST_P(Microkernel, TakesSoftmax) {
     spread(input, 5, {-kInfinity, 500});
     input[draw(0, input.size() - 1)] = 1;
     Output<float> output(input.size());
-    micro.softmax_f32(input.data(), output.data(), input.size(), 0.5F);
+    micro.softmax_f32(input.data(), output.data(), 1, input.size(), 0.5F, false);
     double total = 0;
     for (Size i = 0; i < input.size(); ++i) {
       total += std::exp(0.5 * input[i]);

@@ -1,11 +1,13 @@
 #include "backends/cpu/backend.h"
 
+#include "backends/cpu/attention.h"
 #include "backends/cpu/band.h"
 #include "backends/cpu/conv.h"
 #include "backends/cpu/copy.h"
 #include "backends/cpu/elementwise.h"
 #include "backends/cpu/extremes.h"
 #include "backends/cpu/matmul.h"
+#include "backends/cpu/norm.h"
 #include "backends/cpu/pool.h"
 #include "backends/cpu/recurrent.h"
 #include "backends/cpu/reduce.h"

@@ -3,11 +3,13 @@
 #include "backends/cpu/blocking.h"
 #include "backends/cpu/copy.h"
 #include "backends/cpu/dot_product.h"
+#include "backends/cpu/dynamic_product.h"
 #include "backends/cpu/gemm.h"
 #include "backends/cpu/packed_weights.h"
 #include "backends/cpu/row_kernel.h"
 #include "backends/cpu/split_product.h"
 #include "backends/cpu/tail.h"
+#include "ir/ops/dynamic_range.h"
 
 namespace litho::cpu {
 namespace {
@@ -239,6 +241,9 @@ plan::Plan plan_product(std::string_view kind, const plan::Site& site) {
 }  // namespace
 
 plan::Lowering lower(const ir::MatMul& /*matmul*/, const plan::Site& site) {
+  if (ir::is_dynamic_range(site.in()[0], site.in()[1])) {
+    return lower_dynamic_range(site);
+  }
   if (const std::optional<plan::Refusal> refusal = refuse_product(site)) {
     return *refusal;
   }

@@ -267,6 +267,62 @@ struct FourierArgs {
   float* output;  ///< length / 2 + 1 complex numbers for each row.
 };
 
+struct NormArgs {
+  const float* input;
+  const float* gain;  ///< Or null, as `offset` may be.
+  const float* offset;
+  float* output;
+  Size rows;
+  Size columns;
+  float epsilon;
+  bool subtracts_mean;
+};
+
+/// The most keys whose scores are kept at once.
+inline constexpr Size kAttendedKeys = 128;
+
+/// Some queries of one head of an `ir::Attention`.
+struct AttentionArgs {
+  Rectangle query;
+  Rectangle key;
+  Rectangle value;
+  Rectangle mask;  ///< Its data may be null.
+  float* result;
+  Size result_stride;
+  Size result_step;
+  Size queries;
+  Size keys;
+  Size depth;
+  Size width;
+  float scale;
+  /// A panel of `kAttendedKeys`, and 2 + `depth` + `width` for each query, in whole panels.
+  float* scratch;
+};
+
+/// A row of a dynamic-range product is whole numbers of `unit`. As bytes, they count from `first`.
+struct RowScale {
+  float unit;
+  float first;
+};
+
+inline constexpr Size kNibbleRun = 32;
+
+/// Rows of bytes times one panel of 4-bit weights. For each run of the depth the panel has int8
+/// [kNibbleRun / 4][column][4] and a scale for each column. It ends with each column's sum of real weights.
+struct NibbleArgs {
+  const std::uint8_t* rows;
+  const RowScale* row_scales;
+  Size row_count;
+  Size depth;  ///< In whole runs.
+  const void* panel;
+  Size panel_bytes;
+  Size columns;
+  const float* bias;  ///< Padded.
+  float* output;
+  Size output_stride;
+  FloatRange range;
+};
+
 /// The pairs of taps that an integer depthwise convolution multiplies, and one more for the input's zero point.
 constexpr Size depthwise_pairs(Size tap_rows, Size tap_columns) {
   return 1 + tap_rows / 2 * tap_columns + tap_rows % 2 * (tap_columns + 1) / 2;
@@ -359,7 +415,23 @@ struct Microkernels {
   void (*column_sums_8)(const std::uint8_t* input, Size stride, Size rows, Size columns, ByteInput, std::int32_t* sums);
   float (*sum_f32)(const float* input, Size count);
   std::int32_t (*sum_8)(const std::uint8_t* input, Size count, ByteInput);
-  void (*softmax_f32)(const float* input, float* output, Size count, float beta);
+
+  void (*softmax_f32)(const float* input, float* output, Size rows, Size count, float beta, bool logarithm);
+  /// Looks up each score's distance below the largest, and gives the sum of their `ir::ByteSoftmax::term`s.
+  /// `exponentials` is padded.
+  std::int64_t (*exponentials_8)(const std::uint8_t* scores, Size count, std::uint8_t flip, const std::int32_t* table,
+                                 std::int32_t* exponentials);
+  /// `scale_twice` of those, by a multiplier below 1/2.
+  void (*probabilities_8)(const std::int32_t* exponentials, Size count, Multiplier, ByteRange, std::uint8_t* output);
+  void (*norm_f32)(const NormArgs&);
+  void (*attend)(const AttentionArgs&);
+
+  /// Rounds a row as `ir::RowSteps` does, to bytes or to int16. It may spill a panel's width past the row.
+  RowScale (*quantize_row)(const float* row, Size count, void* output, bool as_bytes);
+  /// Stores sum * its column's scale * its row's unit + its addend. The scales are padded.
+  void (*scale_sums)(const Sums&, const RowScale* rows, const float* scales, const float* addends, Size addend_stride,
+                     FloatRange);
+  void (*multiply_nibbles)(const NibbleArgs&);  ///< Null in a set that has no faster way for them.
 
   /// The two passes of a bilinear resize: along a row of the input, and between two rows so stretched.
   void (*stretch_f32)(const float* row, const Blend<float>* columns, Size pixels, Size channels, float* output);

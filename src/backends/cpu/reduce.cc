@@ -94,29 +94,6 @@ class SumKernel final : public plan::Kernel {
   Multiplier multiplier_;
 };
 
-class SoftmaxKernel final : public plan::Kernel {
- public:
-  SoftmaxKernel(const plan::Site& site, plan::Resources& resources)
-      : beta_(site.node->op.as<ir::Softmax>()->beta),
-        depth_(site.in()[0].shape.back()),
-        ranges_(resources.threads, site.in()[0].elements() / std::max<Size>(depth_, 1),
-                2 * static_cast<double>(depth_)) {}
-
-  void run(ir::Operands in, ir::Operands out, plan::Resources& resources) override {
-    ranges_.run(resources.threads, [&](Size begin, Size end, int /*thread*/) {
-      for (Size row = begin; row < end; ++row) {
-        microkernels().softmax_f32(in[0].read<float>() + row * depth_, out[0].write<float>() + row * depth_, depth_,
-                                   beta_);
-      }
-    });
-  }
-
- private:
-  float beta_;
-  Size depth_;
-  Ranges ranges_;
-};
-
 }  // namespace
 
 plan::Lowering lower(const ir::Reduce& reduce, const plan::Site& site) {
@@ -133,13 +110,6 @@ plan::Lowering lower(const ir::Reduce& reduce, const plan::Site& site) {
     return plan::Refusal{fmt::format("it reduces only constant, neighbouring axes of 1 to {} elements", kMaxTerms)};
   }
   return plan::Plan{fmt::format("sum_{}", dtype), plan::construct<SumKernel>};
-}
-
-plan::Lowering lower(const ir::Softmax& softmax, const plan::Site& /*site*/) {
-  if (softmax.logarithm) {
-    return plan::Refusal{"it has no kernel for the logarithm of a softmax"};
-  }
-  return plan::Plan{"softmax_float32", plan::construct<SoftmaxKernel>};
 }
 
 }  // namespace litho::cpu

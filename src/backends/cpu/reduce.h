@@ -5,6 +5,5 @@
 namespace litho::cpu {
 
 plan::Lowering lower(const ir::Reduce& reduce, const plan::Site& site);
-plan::Lowering lower(const ir::Softmax& softmax, const plan::Site& site);
 
 }  // namespace litho::cpu

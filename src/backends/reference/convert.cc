@@ -1,5 +1,7 @@
 #include "backends/reference/convert.h"
 
+#include "ir/ops/dynamic_range.h"
+
 namespace litho::reference {
 
 using ir::Operands;
@@ -52,17 +54,12 @@ void evaluate(const ir::Dequantize& dequantize, Operands in, Operands out) {
 }
 
 void evaluate(const ir::RoundRows& /*round*/, Operands in, Operands out) {
-  constexpr float kSteps = 255;
   const std::int64_t depth = in[0].shape.back();
   for (std::int64_t start = 0, count = in[0].elements(); start < count; start += depth) {
     const std::span<const float> row(in[0].read<float>() + start, depth);
-    const auto [lowest, highest] = std::ranges::minmax(row);
-    const float bottom = std::min(lowest, 0.0F);
-    const float per_unit = kSteps / (std::max(highest, 0.0F) - bottom);
-    const float first = std::rint(bottom * per_unit);
-    std::ranges::transform(row, out[0].write<float>() + start, [&](float x) {
-      return std::isnormal(per_unit) ? std::clamp(std::rint(x * per_unit), first, first + kSteps) / per_unit : x;
-    });
+    const ir::RowSteps steps(row);
+    std::ranges::transform(row, out[0].write<float>() + start,
+                           [&](float x) { return steps.exist() ? steps(x) / steps.per_unit : x; });
   }
 }
 

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "backends/reference/walk.h"
+#include "ir/ops/dynamic_range.h"
 
 namespace litho::reference {
 
@@ -71,6 +72,28 @@ void with_arithmetic(const std::optional<ir::IntegerProduct>& integer, Operands 
   }
 }
 
+/// One row of a dynamic-range product.
+void multiply_rounded(std::span<const float> row, Operands in, float* results) {
+  const ir::RowSteps steps(row);
+  const bool is_finite = steps.per_unit != 0 && std::ranges::all_of(row, [](float x) { return std::isfinite(x); });
+  const std::int64_t columns = in[1].shape[0];
+  const std::int64_t blocks = in[3].shape[1];
+  const std::int64_t block = std::ssize(row) / blocks;
+  const auto* weight = in[1].read<std::int8_t>();
+  const auto* scale = in[3].read<float>();
+  for (std::int64_t column = 0; column < columns; ++column) {
+    double total = is_finite ? 0 : NAN;
+    for (std::int64_t first = 0; first < std::ssize(row) && steps.exist(); first += block) {
+      double sum = 0;
+      for (const float x : row.subspan(first, block)) {
+        sum += double{steps(x)} * *weight++;
+      }
+      total += sum * *scale++ / steps.per_unit;
+    }
+    results[column] = static_cast<float>(total + (in.optional(2) != nullptr ? in[2].read<float>()[column] : 0));
+  }
+}
+
 }  // namespace
 
 void evaluate(const ir::Conv& conv, Operands in, Operands out) {
@@ -113,6 +136,14 @@ void evaluate(const ir::ConvTranspose& conv, Operands in, Operands out) {
 }
 
 void evaluate(const ir::MatMul& matmul, Operands in, Operands out) {
+  if (ir::is_dynamic_range(in[0], in[1])) {
+    const std::int64_t depth = in[1].shape[1];
+    for (std::int64_t row = 0; row < in[0].elements() / depth; ++row) {
+      multiply_rounded({in[0].read<float>() + row * depth, static_cast<std::size_t>(depth)}, in,
+                       out[0].write<float>() + row * in[1].shape[0]);
+    }
+    return;
+  }
   // Each operand's strides over the result's axes. Its stride along the depth stands apart.
   const int rank = out[0].rank();
   Strides lhs = broadcast_strides(in[0].shape, rank);

@@ -66,7 +66,8 @@ Product::Standard fully_connected_standard(const OpReader& op, bool shuffled) {
   if (shuffled || weights.dtype == DType::Int16) {
     return {.float_scale_product = weights.quantization.scales.size() == 1, .always_wide = true};
   }
-  return {.scales_in_double = op.rounding() != Rounding::Micro || weights.dtype == DType::UInt8};
+  return {.scales_in_double = op.rounding() != Rounding::Micro || weights.dtype == DType::UInt8,
+          .keeps_integer_weights = true};
 }
 
 void fully_connected(OpReader& op, Builder& b) {
@@ -90,10 +91,13 @@ void fully_connected(OpReader& op, Builder& b) {
         b.add(ir::Slice{}, {b.add(ir::ShapeOf{DType::Int64}, {p.weights}), b.integers({1}), b.integers({1})});
     rows = b.add(ir::Reshape{2}, {rows, b.add(ir::Concat{}, {b.integers({-1}), depth})});
   }
-  if (!p.integer && op.has_scales(1)) {
-    rows = b.add(ir::RoundRows{}, {rows});
+  std::vector<ValueId> operands = {rows, p.weights, p.bias};
+  if (p.scales != ValueId::None) {
+    operands.push_back(p.scales);
+  } else if (!p.integer && op.has_scales(1)) {
+    operands[0] = b.add(ir::RoundRows{}, {rows});
   }
-  const ValueId result = p.activate(b.add(ir::MatMul{false, true, p.integer}, {rows, p.weights, p.bias}));
+  const ValueId result = p.activate(b.add(ir::MatMul{false, true, p.integer}, std::move(operands)));
   op.set_output(keep_rank && is_vector ? b.add(ir::Squeeze{{0}}, {result}) : result);
 }
 

@@ -1,15 +1,18 @@
 #include "ir/ops/product.h"
 
+#include "ir/ops/dynamic_range.h"
+
 namespace litho::ir {
 namespace {
 
 /// Checks the types of a product's operands, and what it has for each channel. Gives the result's type.
-DType infer_arithmetic(Operands in, const std::optional<IntegerProduct>& integer, std::int64_t channels) {
+DType infer_arithmetic(Operands in, const std::optional<IntegerProduct>& integer, std::int64_t channels,
+                       bool has_scales = false) {
   const DType input = in[0].dtype;
   const DType weights = in[1].dtype;
   const bool paired = integer ? QuantizedTypes::contains(input) &&
                                     (weights == input || (input == DType::Int16 && weights == DType::Int8))
-                              : input == DType::Float32 && weights == DType::Float32;
+                              : input == DType::Float32 && (weights == DType::Float32 || has_scales);
   if (!paired) {
     refuse("it does not take {} inputs with {} weights", input, weights);
   }
@@ -101,7 +104,15 @@ Types MatMul::infer(Operands in) const {
   Shape shape = broadcast(lhs.slice(0, lhs.rank() - 2), rhs.slice(0, rhs.rank() - 2));
   shape.push_back(lhs[lhs.rank() - (transpose_lhs ? 1 : 2)]);
   shape.push_back(rhs[rhs.rank() - (transpose_rhs ? 2 : 1)]);
-  return {{infer_arithmetic(in, integer, shape.back()), shape}};
+  const bool has_scales = is_dynamic_range(in[0], in[1]) && in.optional(3) != nullptr;
+  if (has_scales) {
+    const Shape& scales = in[3].shape;
+    TypeSet<float>::expect(in[3].dtype, "scales");
+    require(!transpose_lhs && transpose_rhs && rhs.rank() == 2 && scales.rank() == 2 && scales[0] == rhs[0] &&
+                scales[1] > 0 && rhs[1] > 0 && rhs[1] % scales[1] == 0,
+            "scales of shape {} do not go with weights of shape {}", scales, rhs);
+  }
+  return {{infer_arithmetic(in, integer, shape.back(), has_scales), shape}};
 }
 
 }  // namespace litho::ir

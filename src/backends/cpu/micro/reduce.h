@@ -1,4 +1,4 @@
-/// Sums and softmax.
+/// Sums.
 #pragma once
 
 #include "backends/cpu/micro/math.h"
@@ -70,22 +70,6 @@ inline std::int32_t sum_8(const std::uint8_t* input, Size count, ByteInput how) 
     sum += (input[i] ^ how.flip) - how.zero_point;
   }
   return sum;
-}
-
-inline void softmax_f32(const float* input, float* output, Size count, float beta) {
-  const Size whole = count / kLanes * kLanes;
-  F32 largest_lanes = splat<F32>(input[0]);
-  for (Size i = 0; i < whole; i += kLanes) {
-    largest_lanes = max(load<F32>(input + i), largest_lanes);
-  }
-  float largest = input[0];
-  for (int lane = 0; lane < kLanes; ++lane) {
-    largest = max(whole + lane < count ? max(input[whole + lane], largest_lanes[lane]) : largest_lanes[lane], largest);
-  }
-  for_each_vector<kLanes>(
-      count, [&](auto lanes) { lanes.write(output, exp((lanes.template read<F32>(input) - largest) * beta)); });
-  const float inverse = 1 / sum_f32(output, count);
-  for_each_vector<kLanes>(count, [&](auto lanes) { lanes.write(output, lanes.template read<F32>(output) * inverse); });
 }
 
 }  // namespace litho::cpu::LITHO_ISA

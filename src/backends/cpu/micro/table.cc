@@ -1,5 +1,7 @@
+#include "backends/cpu/micro/attention.h"
 #include "backends/cpu/micro/depthwise.h"
 #include "backends/cpu/micro/dot.h"
+#include "backends/cpu/micro/dynamic_product.h"
 #include "backends/cpu/micro/elementwise.h"
 #include "backends/cpu/micro/gemm.h"
 #include "backends/cpu/micro/pack.h"
@@ -10,6 +12,7 @@
 #include "backends/cpu/micro/winograd.h"
 
 #if defined(LITHO_SPLIT_PRODUCTS)
+#include "backends/cpu/micro/nibble_product.h"
 #include "backends/cpu/micro/split_product.h"
 #endif
 
@@ -68,6 +71,17 @@ constinit const Microkernels kMicrokernels = {
     .sum_f32 = sum_f32,
     .sum_8 = sum_8,
     .softmax_f32 = softmax_f32,
+    .exponentials_8 = exponentials_8,
+    .probabilities_8 = probabilities_8,
+    .norm_f32 = norm_f32,
+    .attend = attend,
+    .quantize_row = quantize_row,
+    .scale_sums = scale_sums,
+#if defined(LITHO_SPLIT_PRODUCTS)
+    .multiply_nibbles = multiply_nibbles,
+#else
+    .multiply_nibbles = nullptr,
+#endif
     .stretch_f32 = stretch_f32,
     .blend_f32 = blend_f32,
     .stretch_i8 = stretch_i8,
