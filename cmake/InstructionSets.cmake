@@ -23,7 +23,7 @@ function(litho_add_instruction_set name vector_bytes)
   target_link_libraries(${target} PRIVATE fmt::fmt)
   target_compile_definitions(${target} PRIVATE LITHO_ISA=${name} LITHO_ISA_NAME="${name}"
                              LITHO_ISA_HEADER="backends/cpu/micro/${set_HEADER}.h" LITHO_VECTOR_BYTES=${vector_bytes})
-  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O3> -fno-math-errno ${set_FLAGS})
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O3> -fno-math-errno -Wno-psabi ${set_FLAGS})
 endfunction()
 
 # A set that LITHO_HOST_SET_ONLY may leave out. `macro` tells whether the compiler finds it on this machine.
@@ -74,7 +74,7 @@ endif()
 litho_add_instruction_set(portable 16)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  set(emulating -mavx2 -mfma -Og -Wno-psabi -include ${litho_root}/tests/microkernels/emulation.h)
+  set(emulating -mavx2 -mfma -Og -include ${litho_root}/tests/microkernels/emulation.h)
   litho_add_instruction_set(avx512_emulated 64 HEADER avx512 NEEDS avx2 FLAGS ${emulating})
   litho_add_instruction_set(avxvnni_emulated 32 HEADER avxvnni NEEDS avx2 FLAGS ${emulating})
   set_target_properties(litho_avx512_emulated litho_avxvnni_emulated PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
