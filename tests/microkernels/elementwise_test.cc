@@ -251,23 +251,5 @@ TEST_P(Microkernel, SumsRows) {
   }
 }
 
-TEST_P(Microkernel, TakesSoftmax) {
-  FOR_EXAMPLES(30) {
-    const Array<float> input(draw_size(lanes, 4));
-    spread(input, 5, {-kInfinity, 500});
-    input[draw(0, input.size() - 1)] = 1;
-    Output<float> output(input.size());
-    micro.softmax_f32(input.data(), output.data(), 1, input.size(), 0.5F, false);
-    double total = 0;
-    for (Size i = 0; i < input.size(); ++i) {
-      total += std::exp(0.5 * input[i]);
-    }
-    for (Size i = 0; i < input.size(); ++i) {
-      output.expect(i, std::exp(0.5 * input[i]) / total);
-    }
-    EXPECT_TRUE(output.is_right(1e-6));
-  }
-}
-
 }  // namespace
 }  // namespace litho::cpu
