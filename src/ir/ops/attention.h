@@ -9,8 +9,8 @@ namespace litho::ir {
 /// (query, key, value, optional mask): softmax(scale * query * transposed key + mask) * value, in float32.
 ///
 /// Operands are read, and the result is written, through views, which stand for the transposes, slices and broadcasts
-/// around it. All views have the same leading axes, `heads`. A key whose mask is minus infinity counts for nothing,
-/// and a query that has no other key gives NaN.
+/// around it. All views have the same leading axes, `heads`. As in the standard, a masked score is clamped to the
+/// finite floats, so a query whose every key is masked by minus infinity gives the mean of the values.
 struct Attention {
   static constexpr std::string_view kName = "attention";
   StridedView query;   ///< [heads..., queries, depth]
