@@ -6,6 +6,7 @@ option(LITHO_HOST_SET_ONLY "Build only the best instruction set of this machine,
 option(LITHO_EMULATED_SETS "Let LITHO_ISA choose avx512_emulated and avxvnni_emulated, which run on AVX2" OFF)
 
 cmake_path(GET CMAKE_CURRENT_LIST_DIR PARENT_PATH litho_root)
+set(litho_root ${litho_root} CACHE INTERNAL "For the functions below, wherever they are called")
 
 # Sets are added best first. One that is emulated names its HEADER, and what it NEEDS of the `Processor` in
 # instruction_sets.cc.
