@@ -15,7 +15,6 @@ constexpr Size kManyWeights = Size{64} * 1024;
 constexpr Size kWaitingRows = 108;
 constexpr Size kWaitingSums = 2048;
 
-constexpr Size kOneRun = 0;
 /// Stands for the rows and the weights of a product without depth.
 alignas(kAlignment) constexpr std::array<float, 2 * kChannelBlock> kZeros = {};
 

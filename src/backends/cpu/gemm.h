@@ -9,6 +9,9 @@
 
 namespace litho::cpu {
 
+/// `GemmArgs::run_offsets` for rows that are one run each.
+inline constexpr Size kOneRun = 0;
+
 /// Why the microkernels cannot take a product's types, if they cannot.
 std::optional<plan::Refusal> refuse_product(const plan::Site& site);
 

@@ -8,7 +8,7 @@
 namespace litho::cpu {
 namespace {
 
-constexpr Size kMaxTaps = (1 << 15) - 1;
+constexpr Size kMaxPoolTaps = (1 << 15) - 1;
 
 class PoolKernel final : public RowKernel {
  public:
@@ -101,8 +101,8 @@ plan::Lowering lower(const ir::Pool& pool, const plan::Site& site) {
   if (pool.function == ir::Pool::ArgMax && dtype != DType::Float32) {
     return plan::Refusal{"it finds where a window's maximum is only in float32"};
   }
-  if (pool.taps[0] * pool.taps[1] > kMaxTaps) {
-    return plan::Refusal{fmt::format("a window of {} is past its limit of {} taps", pool.taps, kMaxTaps)};
+  if (pool.taps[0] * pool.taps[1] > kMaxPoolTaps) {
+    return plan::Refusal{fmt::format("a window of {} is past its limit of {} taps", pool.taps, kMaxPoolTaps)};
   }
   return plan::Plan{fmt::format("pool_{}", dtype), plan::construct<PoolKernel>};
 }

@@ -8,13 +8,11 @@ namespace litho::cpu {
 namespace {
 
 /// The sums that wait for their output stage in the first-level cache.
-constexpr Size kWaitingSums = 2048;
+constexpr Size kSplitSums = 2048;
 /// A marked quad leaves at most this many outliers.
 constexpr Size kPieces = 2;
 /// No sum of a row, times a zero point, overflows.
 constexpr Size kMostDepth = Size{1} << 15;
-
-constexpr Size kOneRun = 0;
 
 }  // namespace
 
@@ -117,9 +115,8 @@ void SplitProduct::multiply(ir::Operands /*in*/, const std::byte* rows, Size cou
     micro_.widen(split.input, 0, wide_rows, 0, 1, count * depth_, input_);
   }
 
-  alignas(kAlignment) std::array<std::int32_t, kWaitingSums + 1>
-      sums;  // NOLINT(cppcoreguidelines-pro-type-member-init)
-  const Size step = micro_.panel_columns * (outliers < 0 ? 1 : kWaitingSums / micro_.panel_columns / count);
+  alignas(kAlignment) std::array<std::int32_t, kSplitSums + 1> sums;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  const Size step = micro_.panel_columns * (outliers < 0 ? 1 : kSplitSums / micro_.panel_columns / count);
   GemmArgs args = {.rows = split.safe,
                    .row_stride = depth_,
                    .row_count = count,

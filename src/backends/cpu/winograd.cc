@@ -10,7 +10,6 @@ namespace litho::cpu {
 namespace {
 
 constexpr Size kTaps = 3;
-constexpr Size kOneRun = 0;
 
 /// The sweep of the tiles along an axis.
 ir::Sweep tile_sweep(const plan::Site& site, int axis, Size tile) {
