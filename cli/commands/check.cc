@@ -1,9 +1,11 @@
 #include "commands/check.h"
 
 #include <algorithm>
+#include <future>
 
 #include "formats/file.h"
 #include "json.h"
+#include "litho/backend.h"
 #include "page/page.h"
 #include "terminal.h"
 
@@ -26,6 +28,28 @@ std::vector<Target> find_targets(const std::vector<std::string>& names) {
     targets.push_back(Target::find(name));
   }
   return names.empty() ? Target::all() : targets;
+}
+
+/// The backends share one import of the model, which takes about as long as all the profiles, so the two go side by
+/// side.
+std::vector<Answer> ask(const std::vector<Target>& targets, const Model& model) {
+  std::vector<Answer> answers;
+  answers.reserve(targets.size());
+  for (const Target& target : targets) {
+    answers.push_back({target});
+  }
+  const std::vector<BackendInfo> known = backends();
+  const auto ask_those = [&](bool that_are_backends) {
+    for (Answer& answer : answers) {
+      if ((std::ranges::count(known, answer.target.name(), &BackendInfo::name) != 0) == that_are_backends) {
+        answer.report = answer.target.check(model);
+      }
+    }
+  };
+  std::future<void> profiles = std::async(ask_those, false);
+  ask_those(true);
+  profiles.get();
+  return answers;
 }
 
 std::string format_main_obstacle(const Model& model, const Answer& answer) {
@@ -122,9 +146,7 @@ ExitStatus execute(const CheckOptions& options) {
     check_page_path(*options.html, options.path);
   }
   CheckReport report{.path = options.path, .model = Model::load(options.path), .is_overview = options.targets.empty()};
-  for (const Target& target : find_targets(options.targets)) {
-    report.answers.push_back({target, target.check(report.model)});
-  }
+  report.answers = ask(find_targets(options.targets), report.model);
 
   if (options.html) {
     write_file(*options.html, make_page(report));
