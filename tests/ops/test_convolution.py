@@ -86,3 +86,13 @@ def test_pointwise_conv_2d_to_few_channels(draw, dtype):
     x = draw.input(dtype, draw.image_shape(channels=15 + draw.channels(200)))
     y = conv_2d(draw, x, draw_window(draw, size=(1, 1)), channels=draw.integer(1, 4), make=draw.parameter)
     check(y, cpu_alone=True)
+
+
+@pytest.mark.parametrize("layer", [conv_2d, depthwise_conv_2d])
+@for_dtypes(*NETWORK_TYPES)
+@property_test()
+def test_images_one_pixel_wide(draw, layer, dtype):
+    window = draw_window(draw, size=(draw.integer(1, 12), 1))
+    shape = (draw.choice(1, 2), window.least_input[0] + draw.integer(0, 40), 1, draw.channels(40))
+    y = layer(draw, draw.input(dtype, shape), window, make=draw.parameter)
+    check(op("ADD", y, draw.input(dtype, y.shape), out=draw.spec(dtype)), cpu_alone=has_constant_operands(y))

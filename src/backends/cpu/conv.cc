@@ -2,6 +2,7 @@
 
 #include "backends/cpu/blocking.h"
 #include "backends/cpu/canvas.h"
+#include "backends/cpu/column_conv.h"
 #include "backends/cpu/conv_parts.h"
 #include "backends/cpu/depthwise.h"
 #include "backends/cpu/gemm.h"
@@ -250,7 +251,7 @@ plan::Lowering lower(const ir::Conv& conv, const plan::Site& site) {
     return *refusal;
   }
   // Each gives nothing for a convolution that is not its kind.
-  for (const auto plan_special : {plan_pointwise, plan_depthwise, plan_winograd}) {
+  for (const auto plan_special : {plan_pointwise, plan_column, plan_depthwise, plan_winograd}) {
     if (std::optional<plan::Plan> plan = site.is_static ? plan_special(site) : std::nullopt) {
       return *plan;
     }

@@ -231,7 +231,8 @@ plan::Plan plan_product(std::string_view kind, const plan::Site& site) {
     if (is_direct && DotProduct::suits(site, layout.depth, layout.columns)) {
       return {fmt::format("dot_{}_{}", kind, site.in()[0].dtype), plan::construct<DirectKernel<DotProduct>>};
     }
-    if (is_direct && SplitProduct::suits(site, layout.depth, layout.columns)) {
+    if (is_direct && layout.rows >= SplitProduct::kTileRows &&
+        SplitProduct::suits(site, layout.depth, layout.columns)) {
       return {fmt::format("split_{}_{}", kind, site.in()[0].dtype), plan::construct<DirectKernel<SplitProduct>>};
     }
   }
