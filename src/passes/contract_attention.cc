@@ -167,6 +167,9 @@ ValueId absorb_reader(Editor& editor, const Node& reader, const Node& source) {
 }  // namespace
 
 void contract_attention(Editor& editor) {
+  if (!editor.has_met<ir::Softmax>()) {
+    return;
+  }
   editor.rewrite([&](const Node& node) {
     if (as_bare_product(editor, &node) != nullptr) {
       return contract(editor, node);

@@ -19,6 +19,9 @@ std::optional<Shape> batch_block(const Editor& editor, const Node* node, bool to
 
 // Neighbours in the batch's images are a block apart in space, so the sums have the same terms.
 void contract_dilations(Editor& editor) {
+  if (!editor.has_met<ir::Conv>()) {
+    return;
+  }
   editor.rewrite([&](const Node& node) {
     const std::optional<Shape> block = batch_block(editor, &node, /*to_space=*/true);
     if (!block) {

@@ -260,6 +260,9 @@ ValueId absorb_row(Editor& editor, const Node& node, ValueId normalized, ValueId
 }  // namespace
 
 void contract_norms(Editor& editor) {
+  if (!editor.has_met<ir::Reduce>()) {
+    return;
+  }
   Terms terms(editor);
   editor.rewrite([&](const Node& node) {
     if (editor.result(node).dtype != DType::Float32 || editor[node.inputs[0]].dtype != DType::Float32) {

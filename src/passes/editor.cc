@@ -192,7 +192,9 @@ Editor::Entry& Editor::enter(Node& node) {
   }
   for (const ValueId id : node.outputs) {
     slot(id).producer = &entry;
+    has_met_bytes_ |= is_8_bit(slot(id).dtype);
   }
+  primitives_met_.insert(node.op.name());
   schedule(entry);
   return entry;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <set>
 #include <vector>
 
 #include "base/function_ref.h"
@@ -41,6 +42,13 @@ class Editor {
   bool is_plain(const Node& node) const { return !node.outputs.empty() && producer(node.outputs[0]) != nullptr; }
   /// Of plain nodes that the current `rewrite` has passed or added.
   bool runs_later(const Node& a, const Node& b) const { return entry_of(a).position > entry_of(b).position; }
+
+  /// Whether the graph has, or has had, one of these primitives. A pass that needs one can spare itself a sweep.
+  template <typename... Primitives>
+  bool has_met() const {
+    return (primitives_met_.contains(Primitives::kName) || ...);
+  }
+  bool has_met_bytes() const { return has_met_bytes_; }
 
   void for_each_node(FunctionRef<void(const Node&)> visit) const;
   /// Offers a rule each plain node in turn, but none that it adds.
@@ -99,6 +107,8 @@ class Editor {
   std::vector<Node*> spare_nodes_;    ///< Their memory is used again.
   std::deque<Entry> entries_;
   std::vector<Entry*> order_;  ///< In a `rewrite`, only those before the current one.
+  std::set<std::string_view> primitives_met_;
+  bool has_met_bytes_ = false;
   Entry* current_ = nullptr;
   std::vector<ValueId> inputs_;
   std::vector<ValueId> outputs_;

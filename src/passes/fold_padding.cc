@@ -130,6 +130,9 @@ ValueId fold_crop(Editor& editor, const Node& crop) {
 }  // namespace
 
 void fold_padding(Editor& editor) {
+  if (!editor.has_met<ir::Conv, ir::Pool>()) {
+    return;
+  }
   editor.rewrite_any([&](Node& node) {
     auto* pool = node.op.as<ir::Pool>();
     if (auto* conv = node.op.as<ir::Conv>()) {

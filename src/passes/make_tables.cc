@@ -87,6 +87,9 @@ class Formula {
 }  // namespace
 
 void make_tables(Editor& editor) {
+  if (!editor.has_met_bytes()) {
+    return;
+  }
   editor.rewrite([&](const Node& node) {
     const ir::Value& result = editor.result(node);
     if (!is_8_bit(result.dtype)) {

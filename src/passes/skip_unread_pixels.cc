@@ -106,6 +106,9 @@ struct Demand {
 }  // namespace
 
 void skip_unread_pixels(Editor& editor) {
+  if (!editor.has_met<ir::Conv>()) {
+    return;
+  }
   std::unordered_map<ValueId, Demand> demands;
   editor.for_each_node([&](const Node& node) {
     if (const std::optional<PerAxis> strides = pointwise_strides(editor, node);
