@@ -2,6 +2,7 @@
 """What a model costs besides its latency: memory, the time to a first result, batches and surplus threads."""
 
 import argparse
+import contextlib
 import multiprocessing
 import os
 import re
@@ -40,13 +41,16 @@ def scaling(model: Path) -> list[str]:
         batched.resize_tensor_input(detail["index"], [BATCH * detail["shape"][0], *detail["shape"][1:]])
     cores = len(os.sched_getaffinity(0))
     runs = {name: ENGINES["litho"](model, n) for name, n in [("one", 1), ("all", cores), ("surplus", 4 * cores)]}
-    times = take_turns(runs | {"batch": feed(batched)}, ROUNDS)
-    return [f"{times['batch'] / times['one']:.1f}x", f"{times['surplus'] / times['all']:.2f}x"]
+    with contextlib.suppress(RuntimeError):  # Some models fix their batch.
+        runs["batch"] = feed(batched)
+    times = take_turns(runs, ROUNDS)
+    batch = f"{times['batch'] / times['one']:.1f}x" if "batch" in times else "-"
+    return [batch, f"{times['surplus'] / times['all']:.2f}x"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("models", nargs="+", type=Path, help=".tflite files whose batch can be resized")
+    parser.add_argument("models", nargs="+", type=Path, help=".tflite files")
     columns = ["first result, ms", "XNNPACK's", "peak MB", "XNNPACK's", f"a batch of {BATCH}", "4 threads a core"]
     models = parser.parse_args().models
     print(table_row(["model", *columns]) + "\n|---|" + "--:|" * len(columns))

@@ -119,8 +119,11 @@ class Flags {
     return value(name, placeholder, [&target](const std::string& given) { target = given; }, help);
   }
 
-  void repeated(const std::string& name, const std::string& placeholder, std::vector<std::string>& target, const std::string& help) {
-    value(name, placeholder, [&target](const std::string& given) { target.push_back(given); }, help + "; may be repeated")->take_all();
+  void repeated(const std::string& name, const std::string& placeholder, std::vector<std::string>& target,
+                const std::string& help) {
+    value(
+        name, placeholder, [&target](const std::string& given) { target.push_back(given); }, help + "; may be repeated")
+        ->take_all();
   }
 
   template <typename Target>
@@ -239,8 +242,11 @@ CLI::App& add_run(CLI::App& app, RunOptions& options) {
   flags.integer("--top", options.top, 1, "How many classes to show (default: 5)");
   flags.text("-o,--output", "FILE", options.output, "Write the output as .npy, or all outputs as .npz");
   flags.toggle("--dequantize", options.dequantize, "Give quantised outputs as float32 in files and JSON");
-  flags.value("--keep", "TENSOR", [&options](const std::string& tensor) { options.keep.push_back(tensor); },
-  "Also give an inner tensor, by index or name; may be repeated")->take_all();
+  flags
+      .value(
+          "--keep", "TENSOR", [&options](const std::string& tensor) { options.keep.push_back(tensor); },
+          "Also give an inner tensor, by index or name; may be repeated")
+      ->take_all();
   flags.toggle("--zero-missing", options.zero_missing, "Feed zeros to inputs that have no file");
   add_model_flags(command, options.model);
   add_input_flags(command, options.inputs);
@@ -264,7 +270,9 @@ CLI::App& add_diff(CLI::App& app, DiffOptions& options) {
   CLI::App& command = *app.add_subcommand("diff", "Find the first operator at which two backends or roundings part");
   command.footer(kDiffFooter);
   Flags flags(command, "Options");
-  flags.value("--against-backends", "A,B", [&options](const std::string& names) { options.against_backends = split_at_commas(names); },
+  flags.value(
+      "--against-backends", "A,B",
+      [&options](const std::string& names) { options.against_backends = split_at_commas(names); },
       "The backends to compare --backends with (default: reference)");
   flags.choice<Rounding>("--against-rounding", options.against_rounding, {"litert", "micro"},
                          "The rounding to compare --rounding with (default: the same)");

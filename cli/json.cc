@@ -149,7 +149,8 @@ Json profile_row_json(const ProfileRow& row) {
           {"kernel", kernel.kernel},
           {"macs", kernel.macs},
           {"ms", kernel.seconds * kMillisecondsPerSecond},
-          {"gmacs_per_second", row.gmacs_per_second()}, {"share_of_peak", row.share_of_peak ? Json(*row.share_of_peak) : Json()}};
+          {"gmacs_per_second", row.gmacs_per_second()},
+          {"share_of_peak", row.share_of_peak ? Json(*row.share_of_peak) : Json()}};
 }
 
 Json target_json(const Target& target) {
@@ -327,7 +328,8 @@ void print_json(const BenchReport& report) {
           {{"activation_bytes", report.memory.activation_bytes},
            {"packed_weight_bytes", report.memory.packed_weight_bytes},
            {"peak_resident_bytes", report.peak_resident_bytes}}},
-         {"peak_gmacs_per_second", report.peak ? Json{{"float32", report.peak->floats}, {"int8", report.peak->integers}} : Json()},
+         {"peak_gmacs_per_second",
+          report.peak ? Json{{"float32", report.peak->floats}, {"int8", report.peak->integers}} : Json()},
          {"profile", report.profile ? list_of(*report.profile, profile_row_json) : Json()}});
 }
 

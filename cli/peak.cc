@@ -24,7 +24,8 @@ Model make_product(DType dtype, std::int64_t rows) {
 }
 
 double best_rate(DType dtype, int threads) {
-  const int working = std::min(threads > 0 ? threads : INT32_MAX, std::max(static_cast<int>(std::thread::hardware_concurrency()), 1));
+  const int working =
+      std::min(threads > 0 ? threads : INT32_MAX, std::max(static_cast<int>(std::thread::hardware_concurrency()), 1));
   Session session(make_product(dtype, kRowsPerThread * working), {.backends = {"cpu"}, .threads = working});
   // An input that was never written is one page of zeros, which would flatter the cache.
   std::ranges::fill(session.input(0).bytes, std::byte{0});

@@ -41,9 +41,7 @@ OptionValue to_option(nb::handle value) {
 
 std::string to_name(nb::handle text) { return to_string(nb::cast<nb::bytes>(python_side("encode")(text))); }
 
-DType to_dtype(nb::handle name) {
-  return static_cast<DType>(nb::cast<int>(python_side("DTYPES").attr("index")(name)));
-}
+DType to_dtype(nb::handle name) { return static_cast<DType>(nb::cast<int>(python_side("DTYPES").attr("index")(name))); }
 
 Quantization to_quantization(nb::handle tensor) {
   return {nb::cast<std::vector<float>>(tensor.attr("_scales")),

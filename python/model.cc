@@ -59,7 +59,8 @@ void bind_model(nb::module_& module) {
       .def_static("load", [](const nb::bytes& path) { return Model::load(to_string(path)); })
       .def_static("from_bytes", [](nb::handle data) { return Model::from_bytes(Buffer(data).bytes()); })
       .def("content", [](const Model& model) { return nb::bytes(model.bytes().data(), model.bytes().size()); })
-      .def("operator_at", [](const Model& model, int subgraph, int index) { return from_operator(operator_at(model, subgraph, index)); })
+      .def("operator_at", [](const Model& model, int subgraph,
+                             int index) { return from_operator(operator_at(model, subgraph, index)); })
       .def_prop_ro("subgraphs", [](const Model& model) { return addresses(model.subgraphs()); })
       .def_prop_ro("signatures", [](const Model& model) { return addresses(model.signatures()); });
 }

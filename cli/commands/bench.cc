@@ -91,9 +91,8 @@ bool multiplies_integers(const Model& model, const KernelProfile& kernel) {
   for (const int index : kernel.operators) {
     const OperatorInfo& op = subgraph.operators.at(index);
     if (op.macs > 0) {
-      return std::ranges::any_of(op.inputs, [&](int tensor) {
-        return tensor >= 0 && !subgraph.tensors[tensor].quantization.scales.empty();
-      });
+      return std::ranges::any_of(
+          op.inputs, [&](int tensor) { return tensor >= 0 && !subgraph.tensors[tensor].quantization.scales.empty(); });
     }
   }
   return false;
@@ -103,7 +102,8 @@ void compare_with_peak(const Model& model, std::vector<ProfileRow>& rows, int th
   for (ProfileRow& row : rows) {
     if (row.kernel.backend == "cpu" && row.kernel.macs > 0) {
       peak = peak ? *peak : measure_peak(threads);
-      row.share_of_peak = row.gmacs_per_second() / (multiplies_integers(model, row.kernel) ? peak->integers : peak->floats);
+      row.share_of_peak =
+          row.gmacs_per_second() / (multiplies_integers(model, row.kernel) ? peak->integers : peak->floats);
     }
   }
 }
@@ -131,7 +131,9 @@ void print_profile(const std::vector<ProfileRow>& rows) {
     table.add({kernel.operators.empty() ? "" : format_operator_index(kernel.subgraph, kernel.operators.front()),
                escape(join(row.names, "+")), format_seconds(kernel.seconds),
                fmt::format("{:.1f}%", total > 0 ? 100 * kernel.seconds / total : 0),
-               kernel.macs > 0 ? fmt::format("{:.2f}", row.gmacs_per_second()) : "", row.share_of_peak ? fmt::format("{:.0f}%", 100 * *row.share_of_peak) : "", kernel.backend, kernel.kernel});
+               kernel.macs > 0 ? fmt::format("{:.2f}", row.gmacs_per_second()) : "",
+               row.share_of_peak ? fmt::format("{:.0f}%", 100 * *row.share_of_peak) : "", kernel.backend,
+               kernel.kernel});
   }
   table.add({"", "total", format_seconds(total)});
   fmt::print("\n");
@@ -157,7 +159,8 @@ void print_text(const BenchReport& report) {
   table.add({"packed weights", format_bytes(report.memory.packed_weight_bytes)});
   table.add({"peak resident", format_bytes(report.peak_resident_bytes)});
   if (report.peak) {
-    table.add({"peak GMAC/s", fmt::format("{:.1f} in float32, {:.1f} in int8", report.peak->floats, report.peak->integers)});
+    table.add(
+        {"peak GMAC/s", fmt::format("{:.1f} in float32, {:.1f} in int8", report.peak->floats, report.peak->integers)});
   }
   table.print();
   if (report.profile) {

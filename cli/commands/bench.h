@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "litho/session.h"
 #include "exit_status.h"
+#include "litho/session.h"
 #include "options.h"
 #include "peak.h"
 

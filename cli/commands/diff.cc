@@ -109,7 +109,8 @@ void print_differences(std::string_view title, const SubgraphInfo& subgraph,
 
 std::string conclusion(const DiffReport& report) {
   if (const TensorDifference* first = report.first_difference()) {
-    const bool outputs_differ = std::ranges::any_of(report.outputs, &Difference::differs, &TensorDifference::difference);
+    const bool outputs_differ =
+        std::ranges::any_of(report.outputs, &Difference::differs, &TensorDifference::difference);
     return fmt::format("They first differ at operator {} ({}, output {}).{}", *first->op,
                        escape(report.subgraph->operators[*first->op].name),
                        quote(report.subgraph->tensors[first->tensor].name),
@@ -138,7 +139,8 @@ const TensorDifference* DiffReport::first_difference() const {
 }
 
 bool DiffReport::differs() const {
-  return first_difference() != nullptr || std::ranges::any_of(outputs, &Difference::differs, &TensorDifference::difference);
+  return first_difference() != nullptr ||
+         std::ranges::any_of(outputs, &Difference::differs, &TensorDifference::difference);
 }
 
 ExitStatus execute(const DiffOptions& options) {

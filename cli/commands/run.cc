@@ -67,7 +67,8 @@ void feed_real_zeros(const Port& input, Session& session) {
   }
 }
 
-RunReport collect_outputs(const std::vector<Port>& results, Session& session, const Classifier& classifier, bool dequantize) {
+RunReport collect_outputs(const std::vector<Port>& results, Session& session, const Classifier& classifier,
+                          bool dequantize) {
   std::vector<Array> arrays;
   for (const Port& port : results) {
     arrays.push_back(copy_of(session.tensor(port.tensor_index)));

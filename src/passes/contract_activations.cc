@@ -205,7 +205,8 @@ ValueId contract_parts(Editor& editor, const Node& node, ValueId positive, Value
   }
   const ValueId factor = editor.constant({}, Buffer::copy_of(std::as_bytes(std::span(&slope, 1))));
   const ValueId slopes = editor.add(Binary{Binary::Mul}, {factors[1], factor});
-  return reshaped(editor, editor.add(Binary{Binary::Prelu}, {reshaped(editor, functions.x(), result.shape), slopes}), result.shape);
+  return reshaped(editor, editor.add(Binary{Binary::Prelu}, {reshaped(editor, functions.x(), result.shape), slopes}),
+                  result.shape);
 }
 
 }  // namespace

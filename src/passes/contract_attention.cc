@@ -103,7 +103,8 @@ void absorb_producers(const Editor& editor, Operand& operand, double* scale) {
 ValueId contract(Editor& editor, const Node& second) {
   const Node* softmax = sole_float_producer(editor, second.inputs[0]);
   const ir::MatMul& weighting = *second.op.as<ir::MatMul>();
-  if (primitive<ir::Softmax>(softmax) == nullptr || softmax->op.as<ir::Softmax>()->logarithm || weighting.transpose_lhs) {
+  if (primitive<ir::Softmax>(softmax) == nullptr || softmax->op.as<ir::Softmax>()->logarithm ||
+      weighting.transpose_lhs) {
     return ValueId::None;
   }
   Scores scores = find_scores(editor, *softmax);
@@ -145,7 +146,8 @@ ValueId contract(Editor& editor, const Node& second) {
     return ValueId::None;
   }
   const StridedView result = StridedView::whole(matrices_of(heads, queries, value->view.shape.back()));
-  const ir::Attention attention = {query->view, key->view, value->view, mask.view, result, editor.result(second).shape, scale};
+  const ir::Attention attention = {query->view, key->view, value->view, mask.view, result, editor.result(second).shape,
+                                   scale};
   return editor.add(attention, {query->value, key->value, value->value, mask.value});
 }
 

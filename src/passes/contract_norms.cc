@@ -78,7 +78,8 @@ class Terms {
 
   Term name(const Node& node) const {
     const Term first = of(node.inputs[0]);
-    const bool is_floored = is_lower_bound(&node, 0) || (is_function(&node, Binary::Max) && is_scalar(node.inputs[1], 0));
+    const bool is_floored =
+        is_lower_bound(&node, 0) || (is_function(&node, Binary::Max) && is_scalar(node.inputs[1], 0));
     if (is_finite_clamp(&node) || (is_floored && first.kind == Term::Variance)) {
       return first;
     }
@@ -103,8 +104,10 @@ class Terms {
     }
     if (const auto* binary = node.op.as<Binary>()) {
       const Term term = combine(node, binary->function, node.inputs[0], node.inputs[1]);
-      const bool commutes = std::ranges::count(std::array{Binary::Add, Binary::Mul, Binary::SquaredDifference}, binary->function) != 0;
-      return term.kind == Term::None && commutes ? combine(node, binary->function, node.inputs[1], node.inputs[0]) : term;
+      const bool commutes =
+          std::ranges::count(std::array{Binary::Add, Binary::Mul, Binary::SquaredDifference}, binary->function) != 0;
+      return term.kind == Term::None && commutes ? combine(node, binary->function, node.inputs[1], node.inputs[0])
+                                                 : term;
     }
     return {};
   }
@@ -180,7 +183,8 @@ class Terms {
 
   Term with_constant(Binary::Function function, ValueId constant, const ir::Value& result, Term b) const {
     const std::optional<float> scalar = scalar_of(editor_, constant);
-    const bool is_row = result.elements() == editor_[b.x].elements() && is_constant_row(editor_[constant], result, b.depth);
+    const bool is_row =
+        result.elements() == editor_[b.x].elements() && is_constant_row(editor_[constant], result, b.depth);
     if (function == Binary::Sub) {
       function = Binary::Add;
       b = negated(b);

@@ -249,7 +249,8 @@ void Editor::drop(Entry& first, Entry* heir) {
 void Editor::replace(ValueId id, ValueId replacement) {
   Slot& from = slot(id);
   Slot& to = slot(replacement);
-  LITHO_ASSERT(static_cast<const ir::TensorType&>(from) == to && (to.producer == nullptr || to.producer->node != nullptr));
+  LITHO_ASSERT(static_cast<const ir::TensorType&>(from) == to &&
+               (to.producer == nullptr || to.producer->node != nullptr));
   from.replacement = replacement;
   to.readers += std::exchange(from.readers, 0);
   to.origin = to.origin == ir::Origin{} ? from.origin : to.origin;

@@ -13,7 +13,8 @@ using ir::Node;
 using ir::ValueId;
 
 /// A graph while passes change it. It knows who makes each value and how often it is read, and drops a pure node as
-/// soon as nothing reads it. References to values last as long as the editor, and one to a dropped node until the rule returns.
+/// soon as nothing reads it. References to values last as long as the editor, and one to a dropped node until the rule
+/// returns.
 ///
 /// Most rules see only **plain** nodes: those with one result, whose tensors all have known shapes, some elements
 /// and at most `kMaxPlainRank` axes.

@@ -9,7 +9,8 @@ namespace {
 using Margins = std::optional<std::vector<std::int64_t>>;
 
 Margins spatial(std::vector<std::int64_t> amounts) {
-  const bool is_spatial = amounts.size() > 4 && amounts[0] == 0 && amounts[1] == 0 && amounts.end()[-2] == 0 && amounts.back() == 0;
+  const bool is_spatial =
+      amounts.size() > 4 && amounts[0] == 0 && amounts[1] == 0 && amounts.end()[-2] == 0 && amounts.back() == 0;
   return is_spatial ? Margins(std::move(amounts)) : std::nullopt;
 }
 
@@ -97,7 +98,8 @@ double lower_bound_of(const Editor& editor, ValueId id) {
 void fold_into_maximum(Editor& editor, const Node& node, ir::Pool& pool) {
   const Node* pad = editor.producer(node.inputs[0]);
   const std::optional<double> filler = filler_of(editor, pad);
-  const Margins margins = filler && *filler <= lower_bound_of(editor, pad->inputs[0]) ? margins_of(editor, *pad) : std::nullopt;
+  const Margins margins =
+      filler && *filler <= lower_bound_of(editor, pad->inputs[0]) ? margins_of(editor, *pad) : std::nullopt;
   if (!margins) {
     return;
   }
@@ -124,7 +126,8 @@ ValueId fold_crop(Editor& editor, const Node& crop) {
   const auto fits = [](const ir::Window::Axis& axis) {
     return axis.stride == 1 && axis.pad_before >= 0 && axis.pad_after >= 0;
   };
-  return std::ranges::all_of(window.axes, fits) ? layer.rebuild(editor, layer.conv()->inputs[0], window) : ValueId::None;
+  return std::ranges::all_of(window.axes, fits) ? layer.rebuild(editor, layer.conv()->inputs[0], window)
+                                                : ValueId::None;
 }
 
 }  // namespace

@@ -112,7 +112,8 @@ void fold_scales(Editor& editor) {
     const bool is_scalable = is_float_layer(editor, &node) && can_scale_weights(editor, node);
     const Node* product = is_scalable ? sole_float_producer(editor, node.inputs[0]) : nullptr;
     return is_function(product, Binary::Mul)
-               ? in_either_order(*product, [&](ValueId a, ValueId b) { return fold_before(editor, node, *product, a, b); })
+               ? in_either_order(*product,
+                                 [&](ValueId a, ValueId b) { return fold_before(editor, node, *product, a, b); })
                : ValueId::None;
   });
 }

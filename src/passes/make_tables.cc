@@ -59,7 +59,9 @@ class Formula {
       return false;
     }
     const std::int64_t elements = editor_.result(node).elements();
-    const auto gather_input = [&](ValueId id) { return is_scalar(id) || (editor_[id].elements() == elements && gather(id)); };
+    const auto gather_input = [&](ValueId id) {
+      return is_scalar(id) || (editor_[id].elements() == elements && gather(id));
+    };
     if (!std::ranges::all_of(node.inputs, gather_input)) {
       return false;
     }

@@ -91,8 +91,8 @@ std::optional<Scaled> as_scaled(const Editor& editor, const Node* node) {
 }
 
 bool is_per_channel(const ir::TensorType& operand, const ir::TensorType& result) {
-  return operand.elements() == 1 ||
-         (result.rank() > 0 && operand.elements() == operand.shape.back() && operand.shape.back() == result.shape.back());
+  return operand.elements() == 1 || (result.rank() > 0 && operand.elements() == operand.shape.back() &&
+                                     operand.shape.back() == result.shape.back());
 }
 
 ValueId in_either_order(const Node& node, FunctionRef<ValueId(ValueId, ValueId)> match) {

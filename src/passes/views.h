@@ -29,7 +29,8 @@ std::optional<StridedView> inverse(const StridedView& view, std::int64_t element
 
 /// What a plain node, or null, copies out of its first operand, if it is a view with constant bounds.
 std::optional<StridedView> view_of(const Editor& editor, const Node* node);
-/// The elements of a value along `walk`, in `shape`. It reads past a view that made the value, and copies only if it must.
+/// The elements of a value along `walk`, in `shape`. It reads past a view that made the value, and copies only if it
+/// must.
 ValueId add_view(Editor& editor, ValueId id, StridedView walk, const Shape& shape);
 
 }  // namespace litho::passes

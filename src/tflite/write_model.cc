@@ -114,7 +114,8 @@ class Writer {
     if (is_new) {
       const auto code = static_cast<int>(std::ranges::find(builtin_names(), op.is_custom ? "CUSTOM" : op.name) -
                                          builtin_names().begin());
-      const int short_code = std::min(code, static_cast<int>(schema::BuiltinOperator::PLACEHOLDER_FOR_GREATER_OP_CODES));
+      const int short_code =
+          std::min(code, static_cast<int>(schema::BuiltinOperator::PLACEHOLDER_FOR_GREATER_OP_CODES));
       codes_.push_back(schema::CreateOperatorCode(out_, static_cast<std::int8_t>(short_code),
                                                   op.is_custom ? text(op.name) : 0, op.version, code));
     }

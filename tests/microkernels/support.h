@@ -81,7 +81,8 @@ class Array {
 };
 
 /// Says where the two first differ: by more than `tolerance` of the size of what is expected, or of 1.
-testing::AssertionResult agree(const std::vector<double>& actual, const std::vector<double>& expected, double tolerance);
+testing::AssertionResult agree(const std::vector<double>& actual, const std::vector<double>& expected,
+                               double tolerance);
 
 /// An array of results. What is not expected to change must not.
 template <typename T>

@@ -45,8 +45,14 @@ TEST_P(Microkernel, Normalizes) {
     const Array<float> gain(columns);
     const Array<float> offset(columns);
     Output<float> output(input.size());
-    const NormArgs args = {input.data(), example % 2 == 0 ? gain.data() : nullptr, example % 3 == 0 ? offset.data() : nullptr,
-                           output.data(), rows, columns, 0.125F, draw(0, 1) == 0};
+    const NormArgs args = {input.data(),
+                           example % 2 == 0 ? gain.data() : nullptr,
+                           example % 3 == 0 ? offset.data() : nullptr,
+                           output.data(),
+                           rows,
+                           columns,
+                           0.125F,
+                           draw(0, 1) == 0};
     micro.norm_f32(args);
     for (Size first = 0; first < input.size(); first += columns) {
       double mean = 0;
@@ -69,7 +75,9 @@ TEST_P(Microkernel, Normalizes) {
 /// Stored by rows, by columns, or with gaps both ways.
 struct StridedMatrix {
   StridedMatrix(Size rows, Size columns)
-      : step(draw_from<Size>({1, 1, 2, rows + 2})), stride(step > 2 ? 1 : columns * step), elements(index(rows - 1, columns - 1) + 1) {}
+      : step(draw_from<Size>({1, 1, 2, rows + 2})),
+        stride(step > 2 ? 1 : columns * step),
+        elements(index(rows - 1, columns - 1) + 1) {}
 
   Size index(Size row, Size column) const { return row * stride + column * step; }
   float& at(Size row, Size column) const { return elements[index(row, column)]; }
@@ -97,7 +105,8 @@ TEST_P(Microkernel, Attends) {
     }
     const Array<float> scratch(kAttendedKeys * panel + (2 + depth + width) * padded(queries, panel));
     micro.attend({query.rectangle(), key.rectangle(), value.rectangle(), is_masked ? mask.rectangle() : Rectangle{},
-                  result.elements.data(), result.stride, result.step, queries, keys, depth, width, 0.75F, scratch.data()});
+                  result.elements.data(), result.stride, result.step, queries, keys, depth, width, 0.75F,
+                  scratch.data()});
     for (Size q = 0; q < queries; ++q) {
       std::vector<double> scores;
       for (Size k = 0; k < keys; ++k) {
@@ -196,7 +205,8 @@ TEST_P(Microkernel, MultipliesNibbles) {
     const Array<float> bias(panel);
     const auto weight = [&](Size k, Size column) {
       const Size run = k / kNibbleRun;
-      return static_cast<float>(packed[run * run_bytes + (k % kNibbleRun / 4 * panel + column) * 4 + k % 4]) * scales[run * panel + column];
+      return static_cast<float>(packed[run * run_bytes + (k % kNibbleRun / 4 * panel + column) * 4 + k % 4]) *
+             scales[run * panel + column];
     };
     for (Size i = 0; i < depth * panel; ++i) {
       totals[i % panel] += weight(i / panel, i % panel);
@@ -206,8 +216,17 @@ TEST_P(Microkernel, MultipliesNibbles) {
     }
     std::memcpy(&packed[runs * run_bytes], totals.data(), 4 * panel);
     Output<float> output(rows * columns);
-    micro.multiply_nibbles({input.data(), units.data(), rows, depth, packed.data(), packed.size(), columns, bias.data(),
-                            output.data(), columns, {}});
+    micro.multiply_nibbles({input.data(),
+                            units.data(),
+                            rows,
+                            depth,
+                            packed.data(),
+                            packed.size(),
+                            columns,
+                            bias.data(),
+                            output.data(),
+                            columns,
+                            {}});
     for (Size i = 0; i < output.size(); ++i) {
       const RowScale scale = units[i / columns];
       double sum = bias[i % columns];

@@ -39,7 +39,8 @@ TEST(GraphBuilder, BuildsAModelThatOutlivesItAndItsArguments) {
     GraphBuilder b;
     const int x = b.add_tensor({.name = "x", .shape = {1, 2}});
     const int weights = add_floats(b, {3, 2}, {1, 2, -3, -4, 5, 6});
-    return b.build({b.add("FULLY_CONNECTED", {x, weights, GraphBuilder::kOmitted}, {{"fused_activation_function", "RELU"}})});
+    return b.build(
+        {b.add("FULLY_CONNECTED", {x, weights, GraphBuilder::kOmitted}, {{"fused_activation_function", "RELU"}})});
   }();
   EXPECT_THAT(run(model, {1, 10}), ElementsAre(21, 0, 65));
   const Operator op = operator_at(model, 0, 0);

@@ -27,8 +27,10 @@ Operator tanh_of(DType dtype) {
 Model interrupted_chain() {
   GraphBuilder b;
   const int first = b.add("TANH", {b.add_tensor({.shape = {1, 4}})});
-  const std::vector<int> middle = b.add(
-      {.name = "Mystery", .inputs = {first}, .outputs = {{.dtype = DType::Float32, .shape = Dims{1, 4}}}, .is_custom = true});
+  const std::vector<int> middle = b.add({.name = "Mystery",
+                                         .inputs = {first},
+                                         .outputs = {{.dtype = DType::Float32, .shape = Dims{1, 4}}},
+                                         .is_custom = true});
   return b.build({b.add("TANH", middle)});
 }
 
@@ -80,7 +82,8 @@ TEST(Target, NamesAMistake) {
   EXPECT_THAT([] { Target::find("tflite-mirco"); }, ThrowsMessage<Error>(HasSubstr("did you mean \"tflite-micro\"")));
   Operator misspelt = tanh_of(DType::Float32);
   misspelt.name = "TAHN";
-  EXPECT_THAT([&] { Target::find("armnn").supports(misspelt); }, ThrowsMessage<Error>(HasSubstr("did you mean \"TANH\"")));
+  EXPECT_THAT([&] { Target::find("armnn").supports(misspelt); },
+              ThrowsMessage<Error>(HasSubstr("did you mean \"TANH\"")));
 }
 
 }  // namespace

@@ -76,7 +76,8 @@ void instance_normalization(OpReader& op, Builder& b) {
   expect_options(op, {"gamma", "beta", "epsilon"});
   const ValueId x = op.widened_input(0);
   TypeSet<float>::expect(b[x].dtype);
-  require(b[x].rank() >= 3, "its input has shape {}, and must have axes between the batch and the channels", b[x].shape);
+  require(b[x].rank() >= 3, "its input has shape {}, and must have axes between the batch and the channels",
+          b[x].shape);
   PerAxis spatial;
   for (int axis = 1; axis < b[x].rank() - 1; ++axis) {
     spatial.push_back(axis);

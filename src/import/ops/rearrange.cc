@@ -96,16 +96,11 @@ void channel_shuffle(OpReader& op, Builder& b) {
 
 Family rearrange_operators() {
   return {
-      {"BATCH_TO_SPACE_ND", batch_to_space},
-      {"BITCAST", bitcast},
-      {"BROADCAST_TO", broadcast_to},
-      {.name = "CHANNEL_SHUFFLE", .parse = channel_shuffle, .is_custom = true},
-      {"DEPTH_TO_SPACE", move_depth<true>},
-      {"DILATE", as_primitive<ir::Dilate>},
-      {"REVERSE_SEQUENCE", reverse_sequence},
-      {"REVERSE_V2", as_primitive<ir::Reverse>},
-      {"SPACE_TO_BATCH_ND", space_to_batch},
-      {"SPACE_TO_DEPTH", move_depth<false>},
+      {"BATCH_TO_SPACE_ND", batch_to_space},  {"BITCAST", bitcast},
+      {"BROADCAST_TO", broadcast_to},         {.name = "CHANNEL_SHUFFLE", .parse = channel_shuffle, .is_custom = true},
+      {"DEPTH_TO_SPACE", move_depth<true>},   {"DILATE", as_primitive<ir::Dilate>},
+      {"REVERSE_SEQUENCE", reverse_sequence}, {"REVERSE_V2", as_primitive<ir::Reverse>},
+      {"SPACE_TO_BATCH_ND", space_to_batch},  {"SPACE_TO_DEPTH", move_depth<false>},
       {"TILE", as_primitive<ir::Tile>},
   };
 }
