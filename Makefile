@@ -15,7 +15,7 @@ deps missing-test-deps: PACKAGES += chromium $(if $(ON_X86),g++-aarch64-linux-gn
 CXX_FILES = $(wildcard $(shell git ls-files --cached --others --exclude-standard '*.cc' '*.h'))
 OPERATOR_DOCS := $(BIN)/python tests/operator_docs.py build/release/tests/litho_operator_table
 KERNEL_TESTS := $(addprefix tests/,ops/test_binary.py ops/test_convolution.py ops/test_product.py \
-  ops/test_wide_products.py test_graphs.py)
+  ops/test_wide_products.py test_graphs.py cpu)
 SEEDS := $(CURDIR)/build/seeds
 CONFORM := ../shared/acceptance/conform.py
 # LiteRT answers this model with zeros, so it is no oracle for it: see BATCH_MATMUL among docs/numerics.md's departures.
@@ -23,7 +23,7 @@ NO_ORACLE := %/litert_static_w8_a16_quantized_k_einsum.tflite
 CORPUS := $(filter-out $(NO_ORACLE),$(sort $(wildcard ../shared/corpus/*/*.tflite)))
 
 # Python was not built with the sanitizer, so its runtime, and the C++ one that it hooks, must be loaded first.
-SANITIZED := PYTHONPATH=build/sanitizers/python ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1:$(1) \
+SANITIZED = PYTHONPATH=build/sanitizers/python ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1:$(1) \
   LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)"
 
 # A mutant may rightly ask for gigabytes, which would take too long to fill.
