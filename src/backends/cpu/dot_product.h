@@ -16,7 +16,7 @@ class DotProduct {
 
   Size weight_bytes() const { return columns_ * column_bytes_; }
   static Size block_rows();
-  double cycles_per_row() const { return static_cast<double>(columns_ * (depth_ / 8 + 6)); }
+  double cycles_per_row() const { return static_cast<double>(columns_ * (depth_ + 48)) / 8; }
   static Size scratch_bytes(Size /*rows*/) { return 0; }
 
   /// The rows are as the input stores them, one after another, and no more than a block of them, give or take two.
