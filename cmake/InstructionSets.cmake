@@ -75,7 +75,8 @@ endif()
 litho_add_instruction_set(portable 16)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  set(emulating -mavx2 -mfma -Og -include ${litho_root}/tests/microkernels/emulation.h)
+  # SIMDe leaves to signed arithmetic what the real instructions wrap.
+  set(emulating -mavx2 -mfma -fwrapv -Og -include ${litho_root}/tests/microkernels/emulation.h)
   litho_add_instruction_set(avx512_emulated 64 HEADER avx512 NEEDS avx2 FLAGS ${emulating})
   litho_add_instruction_set(avxvnni_emulated 32 HEADER avxvnni NEEDS avx2 FLAGS ${emulating})
   set_target_properties(litho_avx512_emulated litho_avxvnni_emulated PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

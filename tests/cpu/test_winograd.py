@@ -53,7 +53,7 @@ def test_integers_at_their_limits(dtype, depth, weights, weight_zero_point, excl
     assert excluded is None or excluded not in kernel
 
 
-@pytest.mark.parametrize(("side", "depth", "tile"), [(24, 32, "4x4"), (6, 256, "2x2")])
+@pytest.mark.parametrize(("side", "depth", "tile"), [(24, 32, "4x4"), (10, 256, "2x2")])
 def test_the_tile_suits_the_size(side, depth, tile):
     rng = np.random.default_rng(0)
     x = model_input(rng.uniform(-2, 2, (1, side, side, depth)).astype(np.float32))

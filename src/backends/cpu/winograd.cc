@@ -90,7 +90,7 @@ class WinogradKernel final : public plan::Kernel {
   WinogradKernel(Size tile, const plan::Site& site, plan::Resources& resources)
       : integer_(integer_recipe(site)),
         format_(integer_, site.in()[0].dtype),
-        transforms_((format_.is_float() ? microkernels().winograd_f32 : microkernels().winograd_i16)[tile / 4]),
+        transforms_(format_.is_float() ? microkernels().winograd_f32[tile / 4] : microkernels().winograd_i16[tile / 4]),
         panel_(microkernels().panel_columns),
         tile_(tile),
         side_(tile + kTaps - 1),

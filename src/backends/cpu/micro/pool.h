@@ -81,7 +81,7 @@ inline void average_pool_16(const WindowArgs& args) {
   pool<std::int16_t, I16>(args, I32Pair{}, step, [count](I32Pair total) {
     I16 means = {};
     for (int lane = 0; lane < kWide; ++lane) {
-      const std::int32_t sum = (lane < kLanes ? total.low : total.high)[lane % kLanes];
+      const std::int32_t sum = lane < kLanes ? total.low[lane] : total.high[lane - kLanes];
       means[lane] = static_cast<std::int16_t>((sum + (sum < 0 ? -(count / 2) : count / 2)) / count);
     }
     return means;
