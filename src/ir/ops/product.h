@@ -59,6 +59,7 @@ struct ConvTranspose {
 };
 
 /// [..., rows, depth] times [..., depth, columns]. The leading axes broadcast.
+/// dynamic_range.h has the form with float rows and integer weights.
 struct MatMul {
   static constexpr std::string_view kName = "matmul";
   bool transpose_lhs = false;
