@@ -178,7 +178,7 @@ Json answer_json(const CheckReport& check, const Answer& answer) {
   Json json = target_json(answer.target);
   json.update({{"verdict", verdict_name(report.verdict)},
                {"operator_count", report.operators.size()},
-               {"supported_operators", answer.supported_operators()},
+               {"supported_operator_count", answer.supported_operators()},
                {"macs", report.macs},
                {"supported_macs", report.supported_macs},
                {"partitions", report.partitions},
@@ -309,7 +309,7 @@ void print_json(const InspectReport& report) {
          {"signatures", list_of(model.signatures(), signature_json)},
          {"inputs", list_of(entry.inputs(), port_json)},
          {"outputs", list_of(entry.outputs(), port_json)},
-         {"operators", list_of(report.operators, operator_count_json)},
+         {"operator_kinds", list_of(report.operators, operator_count_json)},
          {"macs", report.macs},
          {"memory",
           {{"weight_bytes", report.weight_bytes},

@@ -58,7 +58,7 @@ def test_json(cli, npu):
         "source": "Its manual",
         "verdict": "no",
         "operator_count": 5,
-        "supported_operators": 2,
+        "supported_operator_count": 2,
         "macs": 744,
         "supported_macs": 124,
         "partitions": 2,
@@ -99,7 +99,11 @@ def test_the_overview_has_a_line_for_each_target_and_status_0(cli):
     assert rows["reference"][3].startswith("1 Mystery: ")
     targets = {target["name"]: target for target in cli.json("check")["targets"]}
     assert list(targets) == names
-    assert [targets["reference"][key] for key in ["verdict", "supported_operators", "operators"]] == ["no", 1, None]
+    assert [targets["reference"][key] for key in ["verdict", "supported_operator_count", "operators"]] == [
+        "no",
+        1,
+        None,
+    ]
 
 
 def test_the_models_findings_come_first_and_subgraphs_are_numbered(cli, npu):

@@ -33,7 +33,7 @@ def test_inspect(cli, dense):
     ]
     expected = {"name": "x", "tensor_name": "x:0", "dtype": "float32", "shape": [1, 8], "shape_signature": [-1, 8]}
     assert report["inputs"][0].items() >= expected.items()
-    assert report["operators"] == [
+    assert report["operator_kinds"] == [
         {"name": "FULLY_CONNECTED", "custom": False, "count": 2, "macs": 128},
         {"name": "LOGISTIC", "custom": False, "count": 1, "macs": 0},
     ]
