@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <span>
@@ -34,7 +35,7 @@ struct SessionOptions {
   /// Lets a backend that has the capability keep floats in half precision. Sums stay in float32.
   bool fp16 = false;
   /// A folder in which a GPU driver's compiled pipelines are kept for later processes. Empty keeps none.
-  std::string cache_directory;
+  std::filesystem::path cache_directory;
   /// Told, in one line, of trouble that the session works around. Unset, the line goes to standard error.
   std::function<void(std::string_view)> on_warning;
 };
@@ -91,8 +92,8 @@ class LITHO_API Session {
 
   /// Has runs read an input from the caller's memory, or write an output there. The memory must have the tensor's size
   /// and the alignment of its elements, and overlap no other. An empty span undoes it, and so does a resize: of that
-  /// input, or for an output, of any.
-  void bind_input(std::size_t position, std::span<std::byte> memory);
+  /// input, or for an output, of any. Litho never writes to a bound input, though `input` gives a view of it.
+  void bind_input(std::size_t position, std::span<const std::byte> memory);
   void bind_output(std::size_t position, std::span<std::byte> memory);
 
   /// Runs the model. `cancelled` is polled between kernels and in loops, on the calling thread: when it

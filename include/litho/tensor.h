@@ -3,10 +3,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
 #include <type_traits>
 #include <vector>
 
+#include "litho/error.h"
 #include "litho/export.h"
 
 namespace litho {
@@ -64,11 +66,39 @@ struct BasicTensorView {
   Dims shape;
   std::span<Byte> bytes;
 
-  /// The elements. `T` must be the C++ type of `dtype`.
+  /// The elements. Throws `Error` unless `T` is the C++ type of `dtype`, or `char`, which gives the bytes.
+  /// Where C++ has no such type, as for float16, any of the right size will do.
   template <typename T>
   auto as() const {
+    if (!std::is_same_v<std::remove_const_t<T>, char> && (sizeof(T) != dtype_size(dtype) || !is_of_kind<T>(dtype))) {
+      throw Error("the tensor holds " + std::string(dtype_name(dtype)) + ", and `as` was asked for another type");
+    }
     using Element = std::conditional_t<std::is_const_v<Byte>, const T, T>;
     return std::span<Element>(reinterpret_cast<Element*>(bytes.data()), bytes.size() / sizeof(T));
+  }
+
+ private:
+  template <typename T>
+  static constexpr bool is_of_kind(DType type) {
+    switch (type) {
+      case DType::Float32:
+      case DType::Float64: return std::is_floating_point_v<T>;
+      case DType::Int2:
+      case DType::Int4:
+      case DType::Int8:
+      case DType::Int16:
+      case DType::Int32:
+      case DType::Int64: return std::is_integral_v<T> && std::is_signed_v<T>;
+      case DType::UInt4:
+      case DType::UInt8:
+      case DType::UInt16:
+      case DType::UInt32:
+      case DType::UInt64: return std::is_unsigned_v<T>;
+      case DType::Complex64:
+      case DType::Complex128: return !std::is_arithmetic_v<T>;
+      case DType::String: return std::is_same_v<std::remove_const_t<T>, std::string_view>;
+      default: return true;
+    }
   }
 };
 

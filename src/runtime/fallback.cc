@@ -31,7 +31,7 @@ plan::Backends available_backends(const SessionOptions& options, const Warn& war
       if (const std::string reason = backend->probe().unavailable; !reason.empty()) {
         throw UnsupportedError(reason);
       }
-      const auto opened = backend->open({options.device, options.fp16, options.cache_directory});
+      const auto opened = backend->open({options.device, options.fp16, options.cache_directory.string()});
       backends.push_back(opened != nullptr ? opened : backend);
     } catch (const UnsupportedError& trouble) {
       troubles.push_back(fmt::format("the backend {} is unavailable: {}", quote(name), trouble.what()));

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <future>
 #include <list>
+#include <system_error>
 #include <utility>
 
 #include "backends/reference/kept_tensor.h"
@@ -27,7 +28,7 @@ int count_threads(int asked) {
 
 Dims to_dims(const Shape& shape) { return {shape.begin(), shape.end()}; }
 
-void expect_bindable(const ir::TensorType& type, std::span<std::byte> memory) {
+void expect_bindable(const ir::TensorType& type, std::span<const std::byte> memory) {
   require(type.dtype != DType::String, "strings cannot be bound");
   require(type.is_static(), "it cannot be bound, as its shape depends on data");
   require(memory.size() == type.bytes(), "it has {} bytes, and the memory to bind has {}", type.bytes(), memory.size());
@@ -290,14 +291,14 @@ void Session::set_strings(std::size_t position, std::span<const std::string> str
   impl_->rewind();  // What it has made so far may point into the old strings.
 }
 
-void Session::bind_input(std::size_t position, std::span<std::byte> memory) {
+void Session::bind_input(std::size_t position, std::span<const std::byte> memory) {
   impl_->about_input(position, [&](Input& input) {
     if (!memory.empty()) {
       expect_bindable(input, memory);
     }
     const ir::TensorType type = input;
     input = {};
-    static_cast<ir::Tensor&>(input) = {type, memory.empty() ? nullptr : memory.data()};
+    static_cast<ir::Tensor&>(input) = {type, memory.empty() ? nullptr : const_cast<std::byte*>(memory.data())};
     impl_->all_allocated &= !memory.empty();
   });
   impl_->has_new_bindings = true;
@@ -323,9 +324,13 @@ void Session::run(const std::function<bool()>& cancelled) { impl_->run(impl_->pr
 
 void Session::start() {
   Program& program = impl_->prepared();
-  impl_->started = std::async(std::launch::async, [&impl = *impl_, &program] {
-    impl.run(program, {[&] { return impl.is_abandoned.load(); }});
-  });
+  try {
+    impl_->started = std::async(std::launch::async, [&impl = *impl_, &program] {
+      impl.run(program, {[&] { return impl.is_abandoned.load(); }});
+    });
+  } catch (const std::system_error& error) {
+    fail("{}: no thread could be started for the run: {}", impl_->model.name, error.what());
+  }
   impl_->family->has_started = true;
 }
 

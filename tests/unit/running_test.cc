@@ -157,6 +157,14 @@ TEST_P(Running, WorksInTheCallersMemory) {
   }
 }
 
+TEST_P(Running, ReadsAnInputFromReadOnlyMemory) {
+  static constexpr Four kInput = {1, 0, 0, 0};
+  Session session = open(running_sums());
+  session.bind_input(0, std::as_bytes(std::span(kInput)));
+  session.run();
+  EXPECT_THAT(floats_in(session), ElementsAre(1, 5, 15, 35));
+}
+
 TEST_P(Running, AResizeLetsGoOfTheCallersMemory) {
   Session session = open(running_sums());
   Four sums = {};

@@ -49,6 +49,19 @@ TEST(Session, RunningAllocatesNothing) {
   }
 }
 
+TEST(Session, GivesElementsOnlyAsTheirOwnType) {
+  Session session(digits());
+  const TensorView input = session.input(0);
+  EXPECT_EQ(input.as<std::int8_t>().size(), input.bytes.size());
+  EXPECT_EQ(input.as<char>().size(), input.bytes.size());
+  EXPECT_THROW(input.as<std::uint8_t>(), Error);
+  EXPECT_THROW(input.as<std::int16_t>(), Error);
+  EXPECT_THROW(input.as<float>(), Error);
+  EXPECT_THROW(TensorView{DType::Float32}.as<std::int32_t>(), Error);
+  EXPECT_THROW(TensorView{DType::Complex64}.as<double>(), Error);
+  EXPECT_NO_THROW(TensorView{DType::Float16}.as<std::uint16_t>());
+}
+
 TEST(Session, SessionsSharePackedWeights) {
   Session first(digits());
   const std::size_t alone = first.memory_use().packed_weight_bytes;
