@@ -23,7 +23,7 @@ nb::list rows_of(const std::vector<Item>& items, const Fields& fields) {
 
 nb::tuple port_fields(const CompiledModel::Port& port) {
   return nb::make_tuple(to_bytes(port.name), port.tensor, dtype_name(port.dtype), port.shape, port.quantization.scales,
-                        port.quantization.zero_points);
+                        port.quantization.zero_points, port.quantization.axis);
 }
 
 nb::tuple memory_fields(const MemoryMap& map) {

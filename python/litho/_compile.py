@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from litho import _native
 from litho._model import Content, Model, Path, as_value_error, open_model
+from litho._operator import Tensor
 from litho._subgraph import find_tensors
 from litho._tensors import text
 
@@ -61,12 +62,15 @@ class CompiledModel:
 
     @dataclasses.dataclass(frozen=True)
     class Port:
+        """An input or an output. `tensor` is its index, and the rest is as in a `Tensor`."""
+
         name: str
         tensor: int
         dtype: str
         shape: tuple[int, ...]
-        scales: tuple[float, ...]
-        zero_points: tuple[int, ...]
+        scale: float | tuple[float, ...] | None
+        zero_point: int | tuple[int, ...]
+        axis: int
 
     files: dict[str, str] = dataclasses.field(hash=False, repr=False)
     subgraph: int
@@ -77,6 +81,13 @@ class CompiledModel:
 
 def _plain(fields: Sequence[Any]) -> list[Any]:
     return [os.fsdecode(x) if isinstance(x, bytes) else tuple(x) if isinstance(x, list) else x for x in fields]
+
+
+def _port(
+    name: bytes, index: int, dtype: str, shape: list[int], scales: list[float], zero_points: list[int], axis: int
+) -> CompiledModel.Port:
+    tensor = Tensor(dtype, shape, scale=scales, zero_point=zero_points, axis=axis)
+    return CompiledModel.Port(os.fsdecode(name), index, dtype, tensor.shape, tensor.scale, tensor.zero_point, axis)
 
 
 def _memory_map(banks: list[Any], layers: list[Any], blocks: list[Any], *totals: int) -> MemoryMap:
@@ -151,7 +162,7 @@ def compile(
     return CompiledModel(
         files,
         subgraph,
-        tuple(CompiledModel.Port(*_plain(port)) for port in inputs),
-        tuple(CompiledModel.Port(*_plain(port)) for port in outputs),
+        tuple(_port(*port) for port in inputs),
+        tuple(_port(*port) for port in outputs),
         _memory_map(*memory),
     )

@@ -64,6 +64,13 @@ def test_a_signature_names_the_ports():
     assert (compiled.subgraph, compiled.inputs[0].name, compiled.outputs[0].name) == (1, "before", "after")
 
 
+def test_a_port_has_its_quantisation_as_a_tensor_does():
+    [scores] = litho.compile(bytes(network())).outputs
+    assert (scores.dtype, scores.scale, scores.zero_point, scores.axis) == ("int8", 2**-8, -128, 0)
+    [total] = litho.compile(running_total()).outputs
+    assert (total.scale, total.zero_point) == (None, 0)
+
+
 def test_state_lasts_until_a_reset_and_belongs_to_its_context(tmp_path):
     write_files(tmp_path, litho.compile(running_total()))
     main = """
