@@ -26,16 +26,15 @@ const Entry& required_key(const Entry& table, std::string_view key) {
 /// A number of bytes, or a string such as "64K". As in a linker script, a K is 1024.
 std::size_t read_size(const Entry& entry) {
   constexpr std::int64_t kLargest = std::int64_t{1} << 32;
-  static const std::map<std::string, std::int64_t> kUnits = {{"", 1},         {"B", 1},         {"K", 1 << 10},
-                                                             {"KB", 1 << 10}, {"KIB", 1 << 10}, {"M", 1 << 20},
-                                                             {"MB", 1 << 20}, {"MIB", 1 << 20}};
+  static const std::map<std::string, std::int64_t> kUnits = {
+      {"", 1},         {"B", 1},         {"K", 1 << 10}, {"KB", 1 << 10}, {"KIB", 1 << 10}, {"M", 1 << 20},
+      {"MB", 1 << 20}, {"MIB", 1 << 20}, {"G", 1 << 30}, {"GB", 1 << 30}, {"GIB", 1 << 30}};
   const std::string text = entry.is_integer() ? std::to_string(entry.integer()) : replace_all(entry.text(), " ", "");
   std::int64_t count = 0;
   const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), count);
   const auto unit = kUnits.find(upper_case(rest));
   if (error != std::errc() || unit == kUnits.end() || count < 0 || count > kLargest / unit->second) {
-    entry.reject(
-        fmt::format(R"(must be a whole number of bytes up to 4096M, as in 65536 or "64K", not {})", quote(text)));
+    entry.reject(fmt::format(R"(must be a whole number of bytes up to 4G, as in 65536 or "64K", not {})", quote(text)));
   }
   return count * unit->second;
 }

@@ -48,6 +48,12 @@ def banks_of(compiled, name):
     return {memory.banks[block.bank].name for block in memory.blocks if block.name == name}
 
 
+@pytest.mark.parametrize(("size", "capacity"), [(70000, 70000), ("64 KiB", 2**16), ("2mb", 2**21), ("1G", 2**30)])
+def test_sizes_are_written_as_in_flags(saved, size, capacity):
+    compiled = litho.compile(bytes(WIDE), configuration=saved(bank("sram", size=size)))
+    assert compiled.memory.banks[0].capacity == capacity
+
+
 def test_the_sample_of_format_1(tmp_path):
     x = model_input(np.float32([[1, 2, 3, 4]]), name="x")
     first = dense(x, "first", 8)
@@ -169,7 +175,7 @@ MISTAKES = {
     "section twice": ([bank("a", section=".s"), bank("b", "flash", section=".s")], "which the bank a has"),
     "negative size": ([bank("a", size=-1)], "must be a whole number of bytes"),
     "fraction": ([bank("a", size="1.5M")], 'must be a whole number of bytes.*not "1.5M"'),
-    "huge size": ([bank("a", size="99999999999999M")], "up to 4096M"),
+    "huge size": ([bank("a", size="99999999999999M")], "up to 4G"),
     "unknown bank": ([bank("sram"), place("x", "srma")], 'no bank: there are sram, flash.*"sram"'),
     "unknown tensor": ([place("frist", "ram")], '"frist", which is no tensor.*"first"'),
     "tensor out of range": ([place(7, "ram")], "7, which is no tensor: there are 7"),
