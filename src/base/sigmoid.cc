@@ -62,12 +62,12 @@ std::int16_t tabulated_tanh(std::int32_t x) {
 
 template <typename T>
 T fixed_point_logistic(T x, int integer_bits) {
-  constexpr T kAlmostOne = std::numeric_limits<T>::max();
+  constexpr T kLargest = std::numeric_limits<T>::max();
   if (x == 0) {
-    return kAlmostOne / 2 + 1;
+    return kLargest / 2 + 1;
   }
   const T upper_half = shift_left_saturating(twice_logistic_of_size(x, integer_bits), 1);
-  return x > 0 ? upper_half : static_cast<T>(kAlmostOne - upper_half);
+  return x > 0 ? upper_half : static_cast<T>(kLargest - upper_half);
 }
 
 template <typename T>

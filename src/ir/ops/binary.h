@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <concepts>
+#include <utility>
 
 #include "base/fixed_point.h"
 #include "ir/primitive.h"
@@ -105,7 +106,7 @@ struct Binary {
 
   template <typename T>
   static T power(T base, T exponent) {
-    require(exponent > 0 || exponent == 0, "an integer cannot be raised to the negative power {}", exponent);
+    require(std::cmp_greater_equal(exponent, 0), "an integer cannot be raised to the negative power {}", exponent);
     T result = 1;
     for (; exponent > 0; exponent /= 2, base = wrapping_mul(base, base)) {
       result = exponent % 2 != 0 ? wrapping_mul(result, base) : result;
