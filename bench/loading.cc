@@ -3,6 +3,7 @@
 //     litho_bench_loading [N [SHAPE...]]
 
 #include <fmt/core.h>
+#include <malloc.h>
 
 #include <algorithm>
 #include <ctime>
@@ -146,6 +147,7 @@ constexpr Stage kStages[] = {
 };
 
 double milliseconds(const Stage& stage, const Model& model) {
+  malloc_trim(0);  // Or the small model alone would find all its pages in the heap already.
   const std::clock_t start = std::clock();
   stage.work(model);
   return 1000.0 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;

@@ -32,6 +32,8 @@ class Editor {
   const ir::Value& result(const Node& node) const { return (*this)[node.outputs[0]]; }
   std::vector<const ir::Tensor*> operands(const Node& node) const;
   const std::vector<ValueId>& outputs() const { return outputs_; }
+  /// Between rewrites.
+  std::size_t node_count() const { return order_.size(); }
   ir::Evaluator evaluator() const { return evaluate_; }
 
   /// Null unless a plain node makes the value.

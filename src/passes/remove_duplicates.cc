@@ -1,3 +1,4 @@
+#include <memory_resource>
 #include <unordered_map>
 
 #include "passes/match.h"
@@ -13,14 +14,17 @@ constexpr std::size_t kMaxConstantBytes = 128;
 /// The bytes of all that a value depends on. Values with equal keys are equal.
 class Key {
  public:
-  explicit Key(const ir::TensorType& type) { add(type.dtype, type.shape); }
+  void start(const ir::TensorType& type) {
+    bytes_.clear();
+    add(type.dtype, type.shape);
+  }
 
   /// Numbers, enumerations and lists of them.
   template <typename... Fields>
   void add(const Fields&... fields) {
     (add_one(fields), ...);
   }
-  std::string take() { return std::move(bytes_); }
+  const std::string& bytes() const { return bytes_; }
 
  private:
   template <typename Field>
@@ -35,6 +39,20 @@ class Key {
   }
 
   std::string bytes_;
+};
+
+/// The first value with each key. In a large graph, freeing each entry or rehashing would miss the cache at every step.
+class Firsts {
+ public:
+  explicit Firsts(std::size_t expected) : values_(expected, &memory_) {}
+
+  ValueId& find_or_add(const Key& key, ValueId id) {
+    return values_.try_emplace(std::pmr::string(key.bytes(), &memory_), id).first->second;
+  }
+
+ private:
+  std::pmr::monotonic_buffer_resource memory_;
+  std::pmr::unordered_map<std::pmr::string, ValueId> values_;
 };
 
 /// Adds the attributes that the result's type does not tell. False for a primitive that is not merged: converters
@@ -66,8 +84,9 @@ bool add_attributes(Key& key, const ir::Op& op) {
   return true;
 }
 
-std::optional<std::string> key_of(const Editor& editor, const Node& node) {
-  Key key(editor.result(node));
+/// False for a node that is not merged.
+bool make_key(Key& key, const Editor& editor, const Node& node) {
+  key.start(editor.result(node));
   if (is_alias(&node)) {
     key.add(ir::Reshape::kName, node.inputs[0]);
   } else if (const std::optional<StridedView> view = view_of(editor, &node)) {
@@ -75,36 +94,34 @@ std::optional<std::string> key_of(const Editor& editor, const Node& node) {
     key.add(ir::ComposedView::kName, unreshaped(editor, node.inputs[0]), walk.shape, walk.strides, walk.offset);
   } else {
     key.add(node.op.name(), node.inputs);
-    if (!add_attributes(key, node.op)) {
-      return std::nullopt;
-    }
+    return add_attributes(key, node.op);
   }
-  return key.take();
+  return true;
 }
 
 }  // namespace
 
 void remove_duplicates(Editor& editor) {
-  std::unordered_map<std::string, ValueId> constants;
-  std::unordered_map<std::string, ValueId> results;
+  Firsts constants(editor.node_count());
+  Firsts results(editor.node_count());
+  Key key;
   editor.rewrite([&](const Node& node) {
     for (int position = 0; position < std::ssize(node.inputs); ++position) {
       const ValueId id = node.inputs[position];
       if (id != ValueId::None && editor[id].has_data() && editor[id].bytes() <= kMaxConstantBytes &&
           editor[id].dtype != DType::String) {
-        Key key(editor[id]);
+        key.start(editor[id]);
         key.add(std::span(editor[id].data, editor[id].bytes()));
-        if (const ValueId first = constants.try_emplace(key.take(), id).first->second; first != id) {
+        if (const ValueId first = constants.find_or_add(key, id); first != id) {
           editor.set_input(position, first);
         }
       }
     }
-    std::optional<std::string> key = key_of(editor, node);
-    if (!key) {
+    if (!make_key(key, editor, node)) {
       return ValueId::None;
     }
     // A reshape loses its last reader when that is a view which merges with one of the reshape's source.
-    ValueId& first = results.try_emplace(*std::move(key), node.outputs[0]).first->second;
+    ValueId& first = results.find_or_add(key, node.outputs[0]);
     first = editor.readers(first) > 0 ? first : node.outputs[0];
     return first;
   });
