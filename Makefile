@@ -30,8 +30,6 @@ CONFORM := ../shared/acceptance/conform.py
 NO_ORACLE := %/litert_static_w8_a16_quantized_k_einsum.tflite
 CORPUS := $(filter-out $(NO_ORACLE),$(sort $(wildcard ../shared/corpus/*/*.tflite)))
 MODELS := ../shared/corpus/models
-# A software driver takes seconds to compile the shaders of a model, so the GPU backends get a part of the corpus.
-ON_GPUS := $(wildcard $(addprefix $(MODELS)/,mlperf_*_i8.tflite blazeface_front_f16.tflite ssd_mobilenet_v1_coco_u8.tflite))
 # bench/cortex_m.py runs the four MLPerf Tiny models on both cores besides.
 ON_CORES := microwakeword_v2_okay_nabu_i8 mnist_lstm_i8 kws_dscnn_small_i16
 verify_on = $(BIN)/litho compile $(MODELS)/$(2).tflite --verify $(1) -o build/$(1)/$(2)
@@ -95,8 +93,8 @@ endif
 	$(MAKE) conform
 	$(MAKE) conform CONFORM_ARGS="--backends reference"
 	$(MAKE) conform CONFORM_ARGS="--rounding micro"
-	$(MAKE) conform CONFORM_ARGS="--backends vulkan,cpu,reference" CORPUS="$(ON_GPUS)"
-	$(MAKE) conform CONFORM_ARGS="--backends gles,cpu,reference" CORPUS="$(ON_GPUS)"
+	$(MAKE) conform CONFORM_ARGS="--backends vulkan,cpu,reference"
+	$(MAKE) conform CONFORM_ARGS="--backends gles,cpu,reference"
 	$(MAKE) compile-corpus
 
 docs: install
@@ -151,6 +149,7 @@ wheel: venv
 	cmake --preset release -DLITHO_EMULATED_SETS=OFF
 	$(IN_VENV) pip wheel $(FROM_RELEASE) --config-settings=build.targets=litho_package --wheel-dir build/wheel .
 	$(IN_VENV) auditwheel repair --wheel-dir dist build/wheel/*.whl
+	$(BIN)/python python/add_licences.py dist/*.whl
 	$(BIN)/python -m build --sdist --no-isolation
 
 venv: missing-deps .venv/installed

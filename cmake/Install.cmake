@@ -20,7 +20,7 @@ install(FILES ${PROJECT_BINARY_DIR}/litho.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}
 # The `bundle` component: one folder, for an application to ship, with both libraries and those that they link.
 if(NOT CMAKE_CROSSCOMPILING)
   set(into_bundle LIBRARY DESTINATION . COMPONENT bundle EXCLUDE_FROM_ALL)
-  install(TARGETS litho tensorflowlite_c RUNTIME_DEPENDENCY_SET litho_bundle ${into_bundle})
+  install(TARGETS litho tensorflowlite_c RUNTIME_DEPENDENCY_SET litho_bundle ${into_bundle} NAMELINK_SKIP)
   install(RUNTIME_DEPENDENCY_SET litho_bundle PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|dl|pthread|gcc_s|stdc[+][+])[.]"
           ${into_bundle})
 endif()

@@ -78,6 +78,8 @@ target_link_libraries(litho_core INTERFACE litho_set_list)
 
 add_library(litho SHARED)
 add_library(litho::litho ALIAS litho)
+# The source interface is kept from release to release, but not the layout of its structs.
+set_target_properties(litho PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 litho_export_only(litho exports.map)
 litho_link_for_size(litho)
 target_link_libraries(litho PRIVATE litho_core)

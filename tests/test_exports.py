@@ -15,7 +15,7 @@ def exported(library):
 
 
 def test_the_cpp_library():
-    library = re.search(r"/.*/liblitho\.so$", Path("/proc/self/maps").read_text(), re.MULTILINE)[0]
+    library = re.search(r"/.*/liblitho\.so[.\d]+$", Path("/proc/self/maps").read_text(), re.MULTILINE)[0]
     code = re.sub("//.*", "", "".join(header.read_text() for header in HEADERS.glob("*.h") if header.stem != "export"))
     classes = re.findall(r"(?:class|struct) LITHO_API (\w+)", code)
     functions = re.findall(r"^(?:\[\[\w+\]\] )?LITHO_API [^(]*?(\w+)\(", code, re.MULTILINE)

@@ -1,6 +1,7 @@
 """The packages that come out of build/release, which `make wheel` leaves in dist."""
 
 import tarfile
+import zipfile
 
 import pytest
 
@@ -30,10 +31,20 @@ def prefix(tmp_path_factory):
 def test_the_wheel_holds_all_that_it_needs(tmp_path):
     [wheel] = ROOT.glob("dist/litho-*-manylinux*.whl")
     package = install_and_use(tmp_path / "an environment", wheel)
-    for binary in [package / "litho", *package.glob("*.so")]:
+    [library] = package.glob("liblitho.so.*")
+    for binary in [package / "litho", library, *package.glob("*.so")]:
         assert [path for path in loaded_with(binary) if not path.is_relative_to(package.parent)] == []
     assert {"py.typed", "_native.pyi"} <= {path.name for path in package.iterdir()}
-    assert b"_emulated" not in (package / "liblitho.so").read_bytes()
+    assert b"_emulated" not in library.read_bytes()
+
+
+def test_the_wheel_has_the_licences_of_what_it_holds():
+    [wheel] = ROOT.glob("dist/litho-*-manylinux*.whl")
+    with zipfile.ZipFile(wheel) as archive:
+        texts = {name.split("/licenses/")[1]: archive.read(name) for name in archive.namelist() if "/licenses/" in name}
+    assert b"Erik de Castro Lopo" in texts["libsndfile1/copyright"]
+    assert b"GNU LESSER GENERAL PUBLIC LICENSE" in texts["common-licenses/LGPL-2.1"]
+    assert {"LICENSE", "glslang-dev/copyright", "nanobind/LICENSE"} <= texts.keys()
 
 
 def test_the_sdist_holds_the_project_and_nothing_else():
