@@ -11,6 +11,7 @@
 
 #include "fail.h"
 #include "formats/memory_reader.h"
+#include "litho/limits.h"
 #include "text.h"
 
 namespace litho::cli {
@@ -18,6 +19,8 @@ namespace {
 
 constexpr std::int64_t kMaxPixels = std::int64_t{1} << 28;
 constexpr std::string_view kPngMagic = "\x89PNG\r\n\x1a\n";
+constexpr std::string_view kJpegMagic = "\xFF\xD8";
+constexpr std::string_view kExifPrefix("Exif\0\0", 6);
 constexpr int kUpright = 1;
 
 struct Source {
@@ -46,7 +49,7 @@ double most_pixels_per_byte(std::string_view bytes) {
   if (bytes.starts_with(kPngMagic)) {
     return 8 * 1032;  // A bit each, at deflate's best ratio.
   }
-  if (bytes.starts_with("\xFF\xD8")) {
+  if (bytes.starts_with(kJpegMagic)) {
     return 8 * 64;  // A JPEG spends a bit or more on each block.
   }
   if (bytes.starts_with("BM") && bytes.size() > 28) {
@@ -62,9 +65,10 @@ void check_declared_size(std::string_view bytes) {
   const double density = most_pixels_per_byte(bytes);
   int width = 0;
   int height = 0;
+  int channels = 0;
   if (density == 0 || stbi_info_from_memory(reinterpret_cast<const stbi_uc*>(bytes.data()),
                                             static_cast<int>(std::min<std::size_t>(bytes.size(), INT_MAX)), &width,
-                                            &height, nullptr) == 0) {
+                                            &height, &channels) == 0) {
     fail("it is not a JPEG, PNG or BMP picture, or its header is damaged");
   }
   const std::int64_t rows = std::abs(std::int64_t{height});  // Negative in a BMP that is stored from the top down.
@@ -76,6 +80,12 @@ void check_declared_size(std::string_view bytes) {
   }
   if (static_cast<double>(width * rows) > density * static_cast<double>(bytes.size())) {
     fail("the picture is cut short or damaged: {} bytes cannot hold {}x{} pixels", bytes.size(), width, rows);
+  }
+  const Limits most = limits();
+  const std::uint64_t limit = std::min(most.tensor_bytes, most.memory_bytes);
+  if (const std::uint64_t decoded = width * rows * channels * sizeof(std::uint16_t); decoded > limit) {
+    fail("the picture is {}x{} and decodes to {} bytes, and the limit \"{}\" is {}", width, rows, decoded,
+         limit == most.tensor_bytes ? "tensor_bytes" : "memory_bytes", limit);
   }
 }
 
@@ -105,17 +115,42 @@ std::string exif_of_png(std::string_view png) {
     const std::size_t length =
         exif_get_long(reinterpret_cast<const unsigned char*>(&png[chunk]), EXIF_BYTE_ORDER_MOTOROLA);
     if (png.substr(chunk + kField, kField) == "eXIf") {
-      return std::string("Exif\0\0", 6).append(png.substr(chunk + 2 * kField, length));
+      return std::string(kExifPrefix).append(png.substr(chunk + 2 * kField, length));
     }
     chunk += 3 * kField + length;
   }
   return {};
 }
 
-int exif_orientation(std::string_view jpeg_or_exif) {
+/// The contents of a JPEG's EXIF segment. libexif's own search ends at a comment, or any segment that it does not know.
+std::string_view exif_of_jpeg(std::string_view jpeg) {
+  constexpr std::size_t kField = 2;  // A segment is a marker, a length that counts itself, and its data.
+  constexpr char kMarkerStart = '\xFF';
+  constexpr char kApp1 = '\xE1';
+  constexpr char kStartOfScan = '\xDA';
+  for (std::size_t segment = kJpegMagic.size(); segment + 2 * kField <= jpeg.size();) {
+    const char marker = jpeg[segment + 1];
+    if (jpeg[segment] != kMarkerStart || marker == kMarkerStart) {  // Padding.
+      ++segment;
+      continue;
+    }
+    const std::size_t length =
+        exif_get_short(reinterpret_cast<const unsigned char*>(&jpeg[segment + kField]), EXIF_BYTE_ORDER_MOTOROLA);
+    if (marker == kStartOfScan || length < kField) {
+      break;
+    }
+    if (const std::string_view data = jpeg.substr(segment + 2 * kField, length - kField);
+        marker == kApp1 && data.starts_with(kExifPrefix)) {
+      return data;
+    }
+    segment += kField + length;
+  }
+  return {};
+}
+
+int exif_orientation(std::string_view data) {
   const std::unique_ptr<ExifData, decltype(&exif_data_unref)> exif(
-      exif_data_new_from_data(reinterpret_cast<const unsigned char*>(jpeg_or_exif.data()), jpeg_or_exif.size()),
-      &exif_data_unref);
+      exif_data_new_from_data(reinterpret_cast<const unsigned char*>(data.data()), data.size()), &exif_data_unref);
   const ExifEntry* entry = exif ? exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION) : nullptr;
   if (entry == nullptr || entry->format != EXIF_FORMAT_SHORT || entry->size < sizeof(ExifShort)) {
     return kUpright;
@@ -150,7 +185,9 @@ Picture turn_upright(const Picture& stored, int orientation) {
 
 Picture decode_picture(std::string_view bytes) {
   Picture picture = decode_as_stored(bytes);
-  const int orientation = bytes.starts_with(kPngMagic) ? exif_orientation(exif_of_png(bytes)) : exif_orientation(bytes);
+  const int orientation = bytes.starts_with(kPngMagic)    ? exif_orientation(exif_of_png(bytes))
+                          : bytes.starts_with(kJpegMagic) ? exif_orientation(exif_of_jpeg(bytes))
+                                                          : kUpright;
   return orientation >= 2 && orientation <= 8 ? turn_upright(picture, orientation) : std::move(picture);
 }
 

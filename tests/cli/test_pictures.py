@@ -63,6 +63,26 @@ def test_exif_orientation(cli, pixels, name, orientation):
     assert_allclose(cli.output(name)[0].astype(int), ImageOps.exif_transpose(Image.open(name)), atol=2)
 
 
+@pytest.mark.parametrize("segment", [b"\xff\xfe\0\4hi", b"\xff\xec\0\7Ducky", b"\xff\xe1\0\6http", b"\xff"])
+def test_exif_after_another_segment(cli, pixels, segment):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    Image.fromarray(pixels[0]).save("x.jpg", exif=exif, subsampling=0)
+    upright = ImageOps.exif_transpose(Image.open("x.jpg"))
+    content = Path("x.jpg").read_bytes()
+    Path("x.jpg").write_bytes(content[:2] + segment + content[2:])
+    cli.echo_model(SHAPE, "uint8", shape_signature=[1, -1, -1, 3])
+    assert_allclose(cli.output("x.jpg")[0].astype(int), upright, atol=2)
+
+
+@pytest.mark.parametrize("limit", ["tensor_bytes", "memory_bytes"])
+def test_a_picture_is_held_to_the_limits(cli, limit):
+    Image.new("RGB", (500, 400)).save("x.png")
+    cli.echo_model(SHAPE, "uint8")
+    cli("run", "model.tflite", "x.png", "--limit", f"{limit}=1M", status=2)
+    assert f'500x400 and decodes to 1200000 bytes, and the limit "{limit}" is 1048576' in cli.stderr
+
+
 def test_colour_becomes_luma(cli, pixels):
     cli.echo_model((1, 6, 8), "uint8")
     assert_array_equal(cli.output("x.png")[0], Image.open("x.png").convert("L"))
