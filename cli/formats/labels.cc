@@ -1,6 +1,7 @@
 #include "formats/labels.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <map>
 
@@ -18,19 +19,29 @@ std::string_view trim(std::string_view text) {
   return text.substr(0, text.find_last_not_of(kSpace) + 1);
 }
 
+/// A spreadsheet puts a field in quotes if it holds a comma or a quote.
+std::string unquoted(std::string_view field) {
+  std::string text(field);
+  if (field.size() > 2 && field.starts_with('"') && field.ends_with('"')) {
+    text = text.substr(1, text.size() - 2);
+    for (std::size_t at = text.find("\"\""); at != std::string::npos; at = text.find("\"\"", at + 1)) {
+      text.erase(at, 1);
+    }
+  }
+  return text;
+}
+
 /// The names by index, if every line is like "3 cat", "3: cat" or "3,cat" with an index of its own. Else nothing.
 std::map<std::size_t, std::string> split_indices(const std::vector<std::string>& lines) {
+  constexpr auto kMarks = std::to_array<std::string_view>({":", ",", ";", ")", ". ", " - ", " : ", " ", "\t"});
   std::map<std::size_t, std::string> names;
   for (const std::string& line : lines) {
     std::size_t index = 0;
     const auto [end, error] = std::from_chars(line.data(), line.data() + line.size(), index);
-    std::string_view name(end, line.data() + line.size());
-    const bool has_mark = name.find_first_of(":,;") == 0 || name.starts_with(". ");
-    if (error != std::errc() || !(has_mark || name.find_first_of(" \t") == 0)) {
-      return {};
-    }
-    name = trim(name.substr(1));
-    if (!names.emplace(index, name).second) {
+    const std::string_view name(end, line.data() + line.size());
+    const auto* mark = std::ranges::find_if(kMarks, [&](std::string_view each) { return name.starts_with(each); });
+    if (error != std::errc() || mark == kMarks.end() ||
+        !names.emplace(index, unquoted(trim(name.substr(mark->size())))).second) {
       return {};
     }
   }

@@ -32,6 +32,9 @@ def labelled(cli):
         "0 ant\n1  bee, wild\n2\tcafé\n 3 dog\n",
         "\ufeff0: ant\n1: bee, wild\n2:café\n3,dog\n",
         "1. ant\n2. bee, wild\n3. café\n4. dog\n",
+        "1) ant\n2) bee, wild\n3) café\n4) dog\n",
+        "0 - ant\n1 - bee, wild\n2 : café\n3 - dog\n",
+        '0,ant\r\n1,"bee, wild"\r\n2,café\r\n3,dog\r\n',
         "3 dog\n0 ant\n2 café\n1 bee, wild\n",
     ],
 )
