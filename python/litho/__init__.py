@@ -1,6 +1,6 @@
 """Litho runs LiteRT (.tflite) models, with the same bits everywhere."""
 
-from litho import _native, lite
+from litho import _native, _pickles, lite
 from litho._backends import BackendInfo, Capabilities, backends
 from litho._builder import GraphBuilder, Value
 from litho._c_library import c_library_path
@@ -67,3 +67,5 @@ __all__ = [
     "unregister_op_parser",
 ]
 __version__ = _native.version
+
+_pickles.publish_classes(globals()[name] for name in __all__)

@@ -1,14 +1,15 @@
 """A model as a C library."""
 
 import dataclasses
+import operator
 import os
 import typing
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, SupportsIndex
 
 from litho import _native
 from litho._model import Content, Model, Path, as_value_error, open_model
-from litho._operator import Tensor
+from litho._operator import Tensor, integers
 from litho._subgraph import find_tensors
 from litho._tensors import text
 
@@ -99,13 +100,31 @@ def _memory_map(banks: list[Any], layers: list[Any], blocks: list[Any], *totals:
     )
 
 
-def _entry_point(model: _native.Model, signature: str | None) -> tuple[bytes, _native.SubgraphInfo]:
+def _entry_point(model: _native.Model, signature: str | None) -> tuple[bytes, _native.SubgraphInfo, list[_native.Port]]:
     if signature is None:
-        return b"", model.subgraphs[0]
+        return b"", model.subgraphs[0], []
     by_key = {text(each.key): each for each in model.signatures}
     if signature not in by_key:
         raise ValueError(f"the model has no signature {signature!r}, only {list(by_key)}")
-    return by_key[signature].key, model.subgraphs[by_key[signature].subgraph]
+    found = by_key[signature]
+    return found.key, model.subgraphs[found.subgraph], found.inputs
+
+
+def _shapes_by_position(
+    shapes: Mapping[Any, Sequence[int]], entry_point: _native.SubgraphInfo, ports: list[_native.Port]
+) -> dict[int, tuple[int, ...]]:
+    """An input has the name that its `Port` will."""
+    tensors, in_signature = entry_point.tensors, {port.tensor: port.name for port in ports}
+    names = [text(in_signature.get(index, tensors[index].name)) for index in entry_point.inputs]
+
+    def position(key: object) -> int:
+        if isinstance(key, str) and names.count(key) == 1:
+            return names.index(key)
+        if isinstance(key, SupportsIndex) and 0 <= operator.index(key) < len(names):
+            return operator.index(key)
+        raise ValueError(f"`input_shapes`: {key!r} is not the position or the name of one input: they are {names}")
+
+    return {position(key): integers(shape, "the sizes of a shape") for key, shape in shapes.items()}
 
 
 def compile(
@@ -113,7 +132,7 @@ def compile(
     *,
     prefix: str = "model",
     signature: str | None = None,
-    input_shapes: Mapping[int, Sequence[int]] | None = None,
+    input_shapes: Mapping[int, Sequence[int]] | Mapping[str, Sequence[int]] | None = None,
     rounding: Literal["litert", "micro"] = "litert",
     keep_tensors: Iterable[int | str] = (),
     configuration: Path | None = None,
@@ -127,7 +146,7 @@ def compile(
         model: A path, the bytes of a file, or a `Model`.
         prefix: A C identifier that starts the name of every file, function and macro.
         signature: The key of the entry point. The default is the main subgraph.
-        input_shapes: By the inputs' positions. An input with an open size other than its batch needs one.
+        input_shapes: By the inputs' positions or names. An input with an open size other than its batch needs one.
         rounding: Whose quantised arithmetic to follow.
         keep_tensors: Inner tensors of the entry point, by index or name, that become further outputs.
         configuration: A TOML file of banks, placements and custom operators.
@@ -142,16 +161,17 @@ def compile(
     """
     if rounding not in _native.Rounding.__members__:
         raise ValueError(f'`rounding` must be "litert" or "micro", not {rounding!r}')
-    if min(max_ram or 0, max_flash or 0) < 0:
-        raise ValueError("`max_ram` and `max_flash` cannot be negative")
+    for name, budget in {"max_ram": max_ram, "max_flash": max_flash}.items():
+        if budget is not None and not (isinstance(budget, SupportsIndex) and 0 <= budget < 2**64):
+            raise ValueError(f"`{name}` must be a whole number of bytes, and cannot be negative: it is {budget!r}")
     with as_value_error():
         opened = open_model(model)
-        key, entry_point = _entry_point(opened, signature)
+        key, entry_point, ports = _entry_point(opened, signature)
         files, subgraph, inputs, outputs, memory = _native.compile(
             opened,
             os.fsencode(prefix),
             key,
-            {position: list(shape) for position, shape in (input_shapes or {}).items()},
+            _shapes_by_position(input_shapes or {}, entry_point, ports),
             _native.Rounding[rounding],
             find_tensors(entry_point, keep_tensors),
             os.fsencode(configuration or ""),

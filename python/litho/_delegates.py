@@ -19,14 +19,18 @@ class OpResolverType(enum.Enum):
     BUILTIN_WITHOUT_DEFAULT_DELEGATES = 3
 
 
+class _LoadError(OSError, ValueError):
+    """LiteRT raises the first for a library that is absent, and the second for one that fails."""
+
+
 class Delegate:
     """A plug-in for LiteRT, which Litho cannot load."""
 
     def __init__(self, library: str, options: Mapping[str, Any] | None = None) -> None:
-        """Raises `ValueError`, as `load_delegate` does."""
-        raise ValueError(f"cannot load {library!r}: {NO_DELEGATES}")
+        """Fails, as `load_delegate` does."""
+        raise _LoadError(f"cannot load {library!r}: {NO_DELEGATES}")
 
 
 def load_delegate(library: str, options: Mapping[str, Any] | None = None) -> Delegate:
-    """Raises `ValueError`, as LiteRT does for a delegate that fails, so that an application falls back to the CPU."""
+    """Raises what is both a `ValueError` and an `OSError`, so that an application falls back to the CPU."""
     return Delegate(library, options)

@@ -46,8 +46,6 @@ def _preservable_tensors(subgraph: _native.SubgraphInfo) -> list[int]:
 class SignatureRunner:
     """A named entry point of a model. `Interpreter.get_signature_runner` makes one."""
 
-    __module__ = "litho"
-
     def __init__(self, interpreter: "Interpreter | None" = None, signature_key: str | None = None) -> None:
         if interpreter is None or not signature_key:
             raise ValueError("a signature runner needs an `interpreter` and a `signature_key`")
@@ -85,7 +83,6 @@ class SignatureRunner:
 class Interpreter:
     """Runs a .tflite model, as LiteRT's class of this name does. One thread uses it at a time."""
 
-    __module__ = "litho"
     # This leaves in `vars` only what a subclass or an application adds, for a pickle to carry.
     __slots__ = ("__dict__", "__weakref__", "_main", "_model", "_options", "_signatures", "_subgraphs")
 
@@ -103,10 +100,10 @@ class Interpreter:
         experimental_disable_delegate_node_fusion: bool = False,
         experimental_force_delegate_node_profiling: bool = False,
         *,
-        backends: Sequence[str] = ("cpu", "reference"),
+        backends: Iterable[str] = ("cpu", "reference"),
         rounding: Literal["litert", "micro"] = "litert",
         keep_tensors: Iterable[int | str] = (),
-        device: str | int = "",
+        device: str | int | None = None,
         fp16: bool = False,
         cache_directory: Path | None = None,
     ) -> None:
@@ -139,7 +136,8 @@ class Interpreter:
             )
         if num_threads is not None and not (isinstance(num_threads, int) and 1 <= num_threads <= _INT32_MAX):
             raise ValueError(f"`num_threads` must be a positive 32-bit int, not {num_threads!r}")
-        if isinstance(backends, str) or not all(isinstance(name, str) for name in backends):
+        names = list(backends)
+        if isinstance(backends, str) or not all(isinstance(name, str) for name in names):
             raise ValueError(f"`backends` must be a list of names, such as ['cpu', 'reference'], not {backends!r}")
         if rounding not in _native.Rounding.__members__:
             raise ValueError(f"`rounding` must be 'litert' or 'micro', not {rounding!r}")
@@ -153,10 +151,10 @@ class Interpreter:
         self._options: dict[str, Any] = {  # What a copy is opened with.
             "num_threads": int(num_threads or 1),
             "experimental_compress_quantization_zero_points": compress,
-            "backends": list(backends),
+            "backends": names,
             "rounding": rounding,
             "keep_tensors": kept,
-            "device": str(device),
+            "device": "" if device is None else str(device),
             "fp16": bool(fp16),
             "cache_directory": os.fsencode(cache_directory or ""),
         }

@@ -64,7 +64,6 @@ def _converted(value: ArrayLike, tensor: Tensor) -> Array:
 class Outputs(tuple[Array, ...]):
     """The results of a model that has several: a tuple that may also be indexed by name."""
 
-    __module__ = "litho"
     names: tuple[str, ...]
 
     def __getitem__(self, key: SupportsIndex | slice | str) -> Any:
@@ -74,12 +73,10 @@ class Outputs(tuple[Array, ...]):
 class LoadedModel:
     """A model to call with arrays. `litho.load` makes one. Threads may share it, and take turns."""
 
-    __module__ = "litho"
-
     inputs: tuple[Tensor, ...]
     """In the file's order, with the names that the signature gives them, or else their own."""
     outputs: tuple[Tensor, ...]
-    """As `inputs`."""
+    """As `inputs`, and then those of `keep_tensors`."""
 
     def __init__(self, model: Path | Content | Model, *, signature: str | None = None, **options: Any) -> None:
         """As `litho.load`."""
@@ -89,8 +86,12 @@ class LoadedModel:
             entry, input_ports, output_ports = next(of_main, Signature(interpreter._main, {}, {}))
         else:
             entry, input_ports, output_ports = interpreter._signature(signature)
+        kept = interpreter._options["keep_tensors"]
+        if kept and entry is not interpreter._main:
+            raise ValueError(f"only the main subgraph's tensors can be kept, and {signature!r} runs another")
+        self._results = entry.outputs + [index for index in dict.fromkeys(kept) if index not in entry.outputs]
         self.inputs = _described(entry.inputs, entry, input_ports)
-        self.outputs = _described(entry.outputs, entry, output_ports)
+        self.outputs = _described(self._results, entry, output_ports)
         self._state = _pickles.versioned(model=interpreter._model, signature=signature, options=interpreter._options)
         self._input_names = tuple(tensor.name for tensor in self.inputs)
         self._output_names = tuple(tensor.name for tensor in self.outputs)
@@ -116,7 +117,7 @@ class LoadedModel:
                 self._blame_shapes(arrays, error)
                 raise
             entry.run(inputs)
-            results = [entry.read(index) for index in entry.outputs]
+            results = [entry.read(index) for index in self._results]
         if len(results) == 1:
             return results[0]
         outputs = Outputs(results)
@@ -193,7 +194,8 @@ def load(model: Path | Content | Model, *, signature: str | None = None, **optio
     Args:
         model: A path, the bytes of a file, or a `Model`.
         signature: The key of the entry point. The default is the main subgraph.
-        **options: Those of `Interpreter`, such as `num_threads`, `backends` and `rounding`.
+        **options: Those of `Interpreter`, such as `num_threads`, `backends` and `rounding`. Those of
+            `keep_tensors` become further outputs.
 
     Raises:
         ValueError: The model is missing or malformed, or an argument is invalid.

@@ -42,8 +42,6 @@ def open_model(source: "Path | Content | Model | _native.Model") -> _native.Mode
 class Model:
     """A verified .tflite file, which is immutable. `bytes(model)` is the file."""
 
-    __module__ = "litho"  # The name that pickles hold.
-
     def __init__(self, source: "Path | Content | Model | _native.Model") -> None:
         """Opens a path, or copies the bytes of a file. Raises `ValueError` if it is not a well-formed model."""
         self._native = open_model(source)

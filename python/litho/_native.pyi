@@ -129,7 +129,7 @@ def compile(
     model: Model,
     prefix: bytes,
     signature: bytes,
-    input_shapes: dict[int, list[int]],
+    input_shapes: dict[int, tuple[int, ...]],
     rounding: Rounding,
     keep_tensors: list[int],
     configuration: bytes,

@@ -1,5 +1,6 @@
-"""The version of what Litho's objects put in a pickle."""
+"""The version and the names that Litho's objects put in a pickle."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from litho import _native
@@ -19,3 +20,11 @@ def expect_version(state: State) -> None:
             f"the pickle has format version {state['version']}, and Litho {_native.version} reads version {_VERSION}: "
             "install the release that wrote it"
         )
+
+
+def publish_classes(members: Iterable[object]) -> None:
+    """A pickle names the module of each class, and must not name a private one, which a later release may lack."""
+    for member in members:
+        if isinstance(member, type) and member.__module__.startswith("litho._"):
+            member.__module__ = "litho"
+            publish_classes(vars(member).values())

@@ -62,6 +62,7 @@ def test_a_signature_names_the_ports():
     model = Model(op("ABS", model_input([1])), {"negate": Signature(Graph(y), {"before": x}, {"after": y})})
     compiled = litho.compile(bytes(model), signature="negate")
     assert (compiled.subgraph, compiled.inputs[0].name, compiled.outputs[0].name) == (1, "before", "after")
+    assert litho.compile(bytes(model), signature="negate", input_shapes={"before": [3]}).outputs[0].shape == (3,)
 
 
 def test_a_port_has_its_quantisation_as_a_tensor_does():

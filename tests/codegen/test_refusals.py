@@ -78,7 +78,9 @@ def test_an_open_batch_is_taken_as_the_file_has_it():
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"input_shapes": {1: [4]}}, "there is no input 1"),
+        ({"input_shapes": {1: [4]}}, "1 is not the position or the name of one input"),
+        ({"input_shapes": {"absent": [4]}}, "'absent' is not the position or the name"),
+        ({"max_ram": "64K"}, "`max_ram` must be a whole number of bytes"),
         ({"input_shapes": {0: [-1]}}, "negative size"),
         ({"keep_tensors": [2]}, "index 2 is out of range"),
         ({"max_ram": -1}, "negative"),

@@ -39,6 +39,12 @@ def test_it_is_resized_to_fit(model):
     assert loaded([[0, 0]]).tolist() == [[-10, -20]]
 
 
+def test_kept_tensors_are_further_outputs(model):
+    loaded = litho.load(bytes(model), keep_tensors=[2, "y", 2], device=None, backends=iter(["cpu"]))
+    assert [result.tolist() for result in loaded([[1, 2]])] == [[[-11, -22]], [[11, 22]]]
+    assert len(loaded.outputs) == 2
+
+
 def test_positions_are_the_file_s_and_names_the_signature_s(signed_model):
     loaded = litho.load(bytes(signed_model))
     assert [tensor.name for tensor in loaded.inputs + loaded.outputs] == ["by", "minuend", "added", "less"]

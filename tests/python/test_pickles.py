@@ -26,6 +26,14 @@ def travelled(value):
     return pickle.loads(pickle.dumps(value))
 
 
+def test_results_travel_under_public_names(model):
+    content = bytes(model)
+    results = [litho.limits(), litho.backends(), litho.check(content, "ethos-u55"), litho.compile(content)]
+    results += [litho.load(content).inputs, litho.Target("cpu").table(), litho.OpResolverType.AUTO]
+    assert travelled(results) == results
+    assert b"litho._" not in pickle.dumps(results)
+
+
 def test_another_process_needs_no_file(model, tmp_path, python):
     path = model.save(tmp_path / "model.tflite")
     (tmp_path / "pickle").write_bytes(pickle.dumps(litho.load(path)))
