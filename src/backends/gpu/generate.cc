@@ -110,7 +110,6 @@ void lower(Builder& b, const ir::Random& random) {
 }
 
 void lower(Builder& b, const ir::Multinomial& multinomial) {
-  constexpr std::int64_t kBlocksPerSample = 512;
   const Array logits = b.input(1);
   const Shape& shape = b.result_type(1).shape;
   if (element_count(shape) > 0) {
@@ -125,7 +124,7 @@ void lower(Builder& b, const ir::Multinomial& multinomial) {
     draft.give(is_wide(multinomial.output) ? "widen(draw_class(i))" : "draw_class(i)");
     b.set_result(b.emit(std::move(draft)), 1);
   }
-  advance_generator(b, shape[0] * round_up(shape[1], 4) * kBlocksPerSample);
+  advance_generator(b, ir::Multinomial::blocks_used(shape));
 }
 
 }  // namespace litho::gpu

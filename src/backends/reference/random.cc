@@ -150,9 +150,7 @@ void evaluate(const ir::Multinomial& /*multinomial*/, Operands in, Operands out)
       out[1].set_integer(row * count + i, drawn - sums.begin());
     }
   }
-  // LiteRT moves on by far more than it draws. Doing the same keeps later runs equal to its own.
-  constexpr std::uint64_t kBlocksPerSample = 512;
-  stream.save(out[0], rows * round_up(count, 4) * kBlocksPerSample);
+  stream.save(out[0], ir::Multinomial::blocks_used(out[1].shape));
 }
 
 void evaluate(const ir::Entropy& entropy, Operands /*in*/, Operands out, plan::State& state) {

@@ -31,6 +31,9 @@ struct Multinomial {
   static constexpr std::string_view kName = "multinomial";
   DType output;
 
+  /// LiteRT's generator moves on by far more than it draws. Doing the same keeps later runs equal to its own.
+  static std::int64_t blocks_used(const Shape& samples) { return samples[0] * round_up(samples[1], 4) * 512; }
+
   Types infer(Operands in) const;
 };
 
