@@ -64,7 +64,7 @@ LITHO_INLINE F32 log(F32 x) {
   const F32 result =
       multiply_add(whole, splat<F32>(0.693359375F), multiply_add(whole, splat<F32>(-2.12194440e-4F), series));
   const F32 special = x == 0 ? splat<F32>(-HUGE_VALF) : x < 0 ? splat<F32>(__builtin_nanf("")) : x;
-  return (x > 0) & (x < HUGE_VALF) ? result : special;
+  return ((x > 0) & (x < HUGE_VALF)) ? result : special;
 }
 
 template <typename Function>
