@@ -1,7 +1,6 @@
 #include "backends/cpu/extremes.h"
 
 #include <bit>
-#include <functional>
 #include <limits>
 
 #include "backends/cpu/reduction.h"

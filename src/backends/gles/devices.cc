@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <mutex>
-#include <utility>
 
 #include "backends/gpu/devices.h"
 #include "base/error.h"

@@ -41,11 +41,6 @@ void Pass::set(std::string_view macro, std::int64_t value) { define(macro, param
 
 void Pass::set_real(std::string_view macro, float value) { define(macro, real_parameter(value)); }
 
-void Pass::read(std::string_view macro, TensorId tensor) {
-  source += fmt::format("#define {0} load{1}\n#define {0}_4 load{1}_4\n", macro, inputs.size());
-  inputs.push_back(tensor);
-}
-
 std::string Pass::parameter(std::int64_t value) {
   if (!std::in_range<std::int32_t>(value)) {
     refuse("a shader counts in 32 bits, which cannot hold {}", value);

@@ -92,8 +92,6 @@ struct Pass {
   void set(std::string_view macro, std::int64_t value);
   /// Adds a float parameter, and appends a macro for it.
   void set_real(std::string_view macro, float value);
-  /// Adds an input, and appends the macros `macro` and `macro_4` for its loads.
-  void read(std::string_view macro, TensorId tensor);
 
   /// Adds a parameter, and gives the expression for it.
   std::string parameter(std::int64_t value);

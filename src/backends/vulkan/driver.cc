@@ -78,8 +78,6 @@ void read_traits(Adapter& adapter) {
   // Shaders count elements in an int.
   traits.max_tensor_bytes = std::min<std::int64_t>(limits.maxStorageBufferRange & ~15U, std::int64_t{1} << 30);
   traits.max_bindings = limits.maxPerStageDescriptorStorageBuffers;
-  traits.max_group_size = std::min(limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0]);
-  traits.max_shared_bytes = limits.maxComputeSharedMemorySize;
   traits.lanes = count_lanes(adapter, extensions);
   traits.is_software = adapter.kind == gpu::DeviceKind::Software;
   if (lists(extensions, VK_KHR_SHADER_INTEGER_DOT_PRODUCT_EXTENSION_NAME) && has_dot_product(adapter.handle)) {

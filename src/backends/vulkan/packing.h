@@ -1,8 +1,6 @@
 /// The layouts in which the tuned kernels read constant weights. None depends on the tiles or on the input's size.
 #pragma once
 
-#include <utility>
-
 #include "backends/vulkan/geometry.h"
 #include "backends/vulkan/program.h"
 

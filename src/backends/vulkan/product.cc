@@ -116,8 +116,7 @@ class ProductWriter {
   Launch write_depthwise() {
     const std::int64_t quads = ceil_div(shape_.outputs(), 4);
     const std::int64_t lines = shape_.images * shape_.y.output;
-    const Tiling tiling = choose_depthwise_tiling(
-        {.rows = shape_.rows(), .quads = quads, .taps = shape_.taps(), .is_float = is_float_}, traits_);
+    const Tiling tiling = choose_depthwise_tiling({.rows = shape_.rows(), .quads = quads}, traits_);
     const std::int64_t tile_rows = std::min(tiling.tile_rows, shape_.x.output);
     define("TILE_ROWS", tile_rows);
     define("INPUT_IS_ALIGNED", shape_.columns == 1 && shape_.groups % 4 == 0);
@@ -139,8 +138,7 @@ class ProductWriter {
                               .quads = ceil_div(shape_.columns, 4),
                               .taps = ceil_div(shape_.taps(), phases),
                               .steps = ceil_div(shape_.depth, step),
-                              .step_words = is_float_ ? 4 : step / 4,
-                              .is_float = is_float_};
+                              .step_words = is_float_ ? 4 : step / 4};
     define("IS_TRANSPOSED", shape_.is_transposed);
     define("INPUT_IS_ALIGNED", alignment >= 4);
     define("STEP_WORDS", size.step_words);

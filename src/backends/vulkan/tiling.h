@@ -15,7 +15,6 @@ struct ProductSize {
   std::int64_t taps = 1;
   std::int64_t steps = 1;  ///< Under one tap.
   std::int64_t step_words = 1;
-  bool is_float = true;
 };
 
 /// All are powers of two.
@@ -34,7 +33,7 @@ struct Tiling {
 
 Tiling choose_tiling(const ProductSize& size, const Traits& traits);
 
-/// It has only `tile_rows` and `row_lanes`.
+/// It goes by `rows` and `quads` alone, and has only `tile_rows` and `row_lanes`.
 Tiling choose_depthwise_tiling(const ProductSize& size, const Traits& traits);
 
 }  // namespace litho::vulkan

@@ -8,8 +8,6 @@ namespace litho::vulkan {
 struct Traits {
   std::int64_t max_tensor_bytes = std::int64_t{1} << 27;
   std::int64_t max_bindings = 4;
-  std::int64_t max_group_size = 128;
-  std::int64_t max_shared_bytes = 16384;
   /// About how many invocations keep the device busy.
   std::int64_t lanes = 8192;
   bool has_dot_product = false;  ///< Of four packed bytes.

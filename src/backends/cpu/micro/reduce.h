@@ -1,7 +1,7 @@
 /// Sums.
 #pragma once
 
-#include "backends/cpu/micro/math.h"
+#include "backends/cpu/micro/simd.h"
 
 namespace litho::cpu::LITHO_ISA {
 
