@@ -8,8 +8,8 @@
 #include "backends/cpu/gemm.h"
 #include "backends/cpu/matmul.h"
 #include "backends/cpu/packed_weights.h"
-#include "backends/cpu/recurrent.h"
 #include "backends/cpu/tail.h"
+#include "backends/cpu/weighing.h"
 #include "backends/cpu/winograd.h"
 
 namespace litho::cpu {
