@@ -56,6 +56,12 @@ Size ring_bytes(std::span<const Layer> layers, Size rows) {
   return bytes;
 }
 
+/// The fewest rows that the last layer makes at a time.
+Size shortest_turn(std::span<const Layer> layers) {
+  constexpr Size kFewestPixels = 24;
+  return std::min(layers.back().height(), ceil_div(kFewestPixels, layers.back().width));
+}
+
 double total_cycles(std::span<const Layer> layers) {
   double cycles = 0;
   for (const Layer& layer : layers) {
@@ -79,11 +85,9 @@ double estimate_gain(std::span<const Layer> layers, Size images, const ThreadPoo
   constexpr double kCyclesToMeet = 2500;
   constexpr Size kCachedBytes = Size{160} * 1024;
   constexpr double kCyclesPerFarByte = 0.04;
-  constexpr Size kFewestPixels = 24;
   const Size strips = count_strips(layers, images, threads);
   const auto sharing = static_cast<double>(useful_threads(threads, total_cycles(layers) * static_cast<double>(images)));
-  const Size turn = std::min(layers.back().height(), ceil_div(kFewestPixels, layers.back().width));
-  if (ring_bytes(layers, turn) > kMostRingBytes) {
+  if (ring_bytes(layers, shortest_turn(layers)) > kMostRingBytes) {
     return -HUGE_VAL;
   }
   double slowest = 0;
@@ -108,8 +112,7 @@ class BandKernel final : public plan::Kernel {
  public:
   BandKernel(std::vector<Layer> layers, Size images, plan::Resources& resources)
       : layers_(std::move(layers)), images_(images), strips_(count_strips(layers_, images, resources.threads)) {
-    constexpr Size kFewestPixels = 24;
-    turn_ = std::min(layers_.back().height(), ceil_div(kFewestPixels, layers_.back().width));
+    turn_ = shortest_turn(layers_);
     while (turn_ < layers_.back().height() && ring_bytes(layers_, turn_ + 1) <= kWantedRingBytes) {
       ++turn_;
     }
