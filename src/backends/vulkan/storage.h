@@ -15,8 +15,8 @@ using Places = std::map<gpu::TensorId, VkDescriptorBufferInfo>;
 /// Where the tensors of a program lie on the device: constants with those of the model's other sessions, and the rest
 /// in one arena, unless they have a place already.
 ///
-/// Passes are grouped into **waves**, within which none reads what another writes. Tensors share memory only if a whole
-/// wave lies between them, so a barrier is needed between waves and nowhere else.
+/// Passes are grouped into **waves**, within which none reads what another writes. Tensors share memory only if no wave
+/// needs both, so a barrier is needed between waves and nowhere else.
 class Storage {
  public:
   Storage(const Device& device, const Program& program, const Places& given, plan::WeightCache& weights);
