@@ -1,9 +1,10 @@
 // Stands in for the Vulkan loader, whose path is REAL_LOADER, and hands every call on to it. It counts calls, fails one
 // when it is told to, and lists the first device again, last, as a discrete GPU without extensions, whose
-// own memory the host cannot map.
+// own memory the host cannot map. With COUNTS_DEVICES_ONLY in the environment, it fails to list those that it counted.
 
 #include <dlfcn.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 #include <vulkan/vulkan_core.h>
 
@@ -46,6 +47,9 @@ INFALLIBLE(ONLY_FORWARD)
 
 static PFN_vkEnumeratePhysicalDevices real_vkEnumeratePhysicalDevices;
 static VkResult own_vkEnumeratePhysicalDevices(VkInstance instance, uint32_t* count, VkPhysicalDevice* devices) {
+  if (devices != NULL && getenv("COUNTS_DEVICES_ONLY") != NULL) {
+    return VK_ERROR_INITIALIZATION_FAILED;
+  }
   const VkResult result = real_vkEnumeratePhysicalDevices(instance, count, devices);
   if (devices != NULL) {
     devices[*count] = (VkPhysicalDevice)((Word)devices[0] | kPretended);

@@ -29,13 +29,20 @@ def ours_and_litert(outputs, **options):
     return run_on_gpu(["vulkan"], bytes(model), calls, **options)[0][0], run_oracle(bytes(model), calls)[0][0]
 
 
-def test_on_pretended_drivers(tmp_path):
-    """A process loads one loader for good, so these cases have a process of their own."""
+@pytest.fixture(scope="module")
+def pretended_loader(tmp_path_factory):
+    """The folder that has it."""
+    folder = tmp_path_factory.mktemp("loader")
     real = subprocess.check_output(["cc", "-print-file-name=libvulkan.so.1"], text=True).strip()
-    source, loader = Path(__file__).with_name("pretended_loader.c"), tmp_path / "libvulkan.so.1"
+    source, loader = Path(__file__).with_name("pretended_loader.c"), folder / "libvulkan.so.1"
     subprocess.run(["cc", "-shared", "-fPIC", f'-DREAL_LOADER="{real}"', source, "-o", loader], check=True)
-    cases = source.with_name("vulkan_driver_cases.py")
-    run_python("-m", "pytest", "-q", "--tb=short", "-p", "no:cacheprovider", cases, LD_LIBRARY_PATH=str(tmp_path))
+    return str(folder)
+
+
+def test_on_pretended_drivers(pretended_loader):
+    """A process loads one loader for good, so these cases have a process of their own."""
+    cases = Path(__file__).with_name("vulkan_driver_cases.py")
+    run_python("-m", "pytest", "-q", "--tb=short", "-p", "no:cacheprovider", cases, LD_LIBRARY_PATH=pretended_loader)
 
 
 WITHOUT_VULKAN = """
@@ -66,6 +73,12 @@ def test_without_a_driver_it_says_why_and_the_next_backend_runs(tmp_path, variab
         (tmp_path / name).touch()
     model = Model(conv(float_input(1, 2, 2, 4), 4, 4)).save(tmp_path / "model.tflite")
     assert run_python("-c", WITHOUT_VULKAN, model, **{variable: str(tmp_path)}).strip() == reason
+
+
+def test_a_driver_that_fails_to_list_its_devices_has_none(pretended_loader, tmp_path):
+    model = Model(conv(float_input(1, 2, 2, 4), 4, 4)).save(tmp_path / "model.tflite")
+    reason = run_python("-c", WITHOUT_VULKAN, model, LD_LIBRARY_PATH=pretended_loader, COUNTS_DEVICES_ONLY="1")
+    assert reason.strip() == "no device has Vulkan 1.1 with compute shaders"
 
 
 def run_with_cache(folder):

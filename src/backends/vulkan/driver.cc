@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <type_traits>
 
 #include "base/error.h"
 
@@ -12,14 +13,23 @@
 namespace litho::vulkan {
 namespace {
 
-/// What a function that is first asked for a count lists.
+/// What a function that is first asked for a count lists. Nothing if it fails, since it then fills in no item.
 template <typename Item, typename Function, typename... Arguments>
 std::vector<Item> enumerate(Function function, Arguments... arguments) {
   std::uint32_t count = 0;
-  function(arguments..., &count, nullptr);
+  const auto ask = [&](Item* items) {
+    if constexpr (std::is_void_v<std::invoke_result_t<Function, Arguments..., std::uint32_t*, Item*>>) {
+      function(arguments..., &count, items);
+      return true;
+    } else {
+      return function(arguments..., &count, items) >= VK_SUCCESS;
+    }
+  };
+  if (!ask(nullptr) || count == 0) {
+    return {};
+  }
   std::vector<Item> items(count);
-  function(arguments..., &count, items.data());
-  items.resize(count);
+  items.resize(ask(items.data()) ? count : 0);
   return items;
 }
 
