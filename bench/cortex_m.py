@@ -14,7 +14,7 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 
 import litho
-from report import format_ratio, table_row
+from report import format_mean, format_ratio, table_heading, table_row
 
 M4, M55 = "cortex-m4", "cortex-m55"
 LEAST_SPEED_UP = {M4: 1.3, M55: 1.2}  # As a geometric mean.
@@ -79,15 +79,14 @@ def speed_ups(core: str, figures: dict[str, Figures]) -> dict[str, float]:
 
 def table(core: str, figures: dict[str, Figures]) -> str:
     columns = ["instructions", "baseline", "fewer by", "RAM", "of its arena", "stack", "flash", "baseline"]
-    lines = [table_row([core, *columns]), "|---|" + "--:|" * len(columns)]
+    lines = [table_heading(core, columns)]
     ratios = speed_ups(core, figures)
     for name, ours in figures.items():
         theirs = BASELINES[name]
         counts = [f"{ours.instructions:,}", f"{theirs.instructions[core]:,}", format_ratio(ratios[name])]
         ram = [f"{ours.ram_bytes:,}", f"{ours.ram_bytes / theirs.arena:.0%}", f"{ours.stack_bytes:,}"]
         lines.append(table_row([f"`{name}`", *counts, *ram, f"{ours.flash_bytes:,}", f"{theirs.flash[core]:,}"]))
-    mean = statistics.geometric_mean(ratios.values())
-    return "\n".join([*lines, table_row(["geometric mean", "", "", format_ratio(mean), *[""] * 5])])
+    return "\n".join([*lines, table_row(["geometric mean", "", "", format_mean(ratios.values()), *[""] * 5])])
 
 
 def missed_targets(core: str, figures: dict[str, Figures]) -> list[str]:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import litho
 from engines import ENGINES, feed
-from report import table_row
+from report import model_cell, table_heading, table_row
 from timing import take_turns
 
 STARTS = 7
@@ -53,11 +53,11 @@ def main() -> None:
     parser.add_argument("models", nargs="+", type=Path, help=".tflite files")
     columns = ["first result, ms", "XNNPACK's", "peak MB", "XNNPACK's", f"a batch of {BATCH}", "4 threads a core"]
     models = parser.parse_args().models
-    print(table_row(["model", *columns]) + "\n|---|" + "--:|" * len(columns))
+    print(table_heading("model", columns))
     for model in models:
         seconds, megabytes = start_in_turn(model)
         cells = [*(f"{value * 1e3:.0f}" for value in seconds), *(f"{value:.0f}" for value in megabytes)]
-        print(table_row([f"`{model.stem}`", *cells, *scaling(model)]), flush=True)
+        print(table_row([model_cell(model.stem), *cells, *scaling(model)]), flush=True)
 
 
 if __name__ == "__main__":

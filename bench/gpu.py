@@ -3,7 +3,6 @@
 
 import argparse
 import math
-import statistics
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -17,7 +16,7 @@ from numpy.typing import NDArray
 import litho
 from arguments import find_models, positive
 from engines import sample_inputs
-from report import format_ratio, model_cell, table_row
+from report import format_mean, format_ratio, model_cell, table_heading, table_row
 from timing import take_turns
 
 Arrays = list[NDArray[Any]]
@@ -115,7 +114,7 @@ def main() -> int:
     models = find_models(args.models)
 
     cells = [f"{PEER}, ms", *(cell for backend in args.backends for cell in (f"{backend}, ms", f"over {PEER}"))]
-    print(table_row(["model", *cells]) + "\n|---|" + "--:|" * len(cells))
+    print(table_heading("model", cells))
     results = []
     for model in models:
         try:
@@ -131,8 +130,7 @@ def main() -> int:
         print(table_row([model_cell(model.stem), *cells]), flush=True)
     cells = [""]
     for backend in args.backends:
-        ratios = [ratio for seconds in results if (ratio := speed_up(seconds, backend)) is not None]
-        cells += ["", format_ratio(statistics.geometric_mean(ratios) if ratios else None)]
+        cells += ["", format_mean(speed_up(seconds, backend) for seconds in results)]
     print(table_row(["geometric mean", *cells]))
     if any(backend not in seconds for seconds in results for backend in args.backends):
         return 1

@@ -1,6 +1,7 @@
 """The results of a comparison, as a Markdown table and as a chart."""
 
 import statistics
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +20,11 @@ def table_row(cells: list[str]) -> str:
     return "| " + " | ".join(cells) + " |"
 
 
+def table_heading(first: str, columns: list[str]) -> str:
+    """The columns after the first are aligned for numbers."""
+    return table_row([first, *columns]) + "\n|---|" + "--:|" * len(columns)
+
+
 def model_cell(name: str) -> str:
     return "`" + "".join(letter if letter.isprintable() and letter not in "`|" else "?" for letter in name) + "`"
 
@@ -27,9 +33,15 @@ def format_ratio(ratio: float | None) -> str:
     return "-" if ratio is None else f"{ratio:.2f}x" if ratio >= 1 else f"**{ratio:.2f}x**"
 
 
+def format_mean(ratios: Iterable[float | None]) -> str:
+    """The geometric mean of those that there are."""
+    known = [ratio for ratio in ratios if ratio is not None]
+    return format_ratio(statistics.geometric_mean(known) if known else None)
+
+
 def heading(threads: list[int], peers: list[str]) -> str:
     cells = [cell for n in threads for cell in (f"ms, {n} thread{'s' * (n != 1)}", *(f"over {peer}" for peer in peers))]
-    return table_row(["model", *cells]) + "\n|---|" + "--:|" * len(cells)
+    return table_heading("model", cells)
 
 
 def result_row(result: Result, peers: list[str]) -> str:
@@ -42,10 +54,7 @@ def result_row(result: Result, peers: list[str]) -> str:
 def mean_row(results: list[Result], peers: list[str]) -> str:
     cells = ["geometric mean"]
     for threads in results[0].seconds:
-        cells.append("")
-        for peer in peers:
-            ratios = [ratio for result in results if (ratio := result.speed_up(threads, peer)) is not None]
-            cells.append(format_ratio(statistics.geometric_mean(ratios) if ratios else None))
+        cells += ["", *(format_mean(result.speed_up(threads, peer) for result in results) for peer in peers)]
     return table_row(cells)
 
 
