@@ -247,6 +247,16 @@ def test_odd_ports(graph):
     check_compiled(Model(graph()))
 
 
+def test_detection_in_a_batch_of_no_images(tmp_path):
+    b = litho.GraphBuilder()
+    inputs = [b.input("float32", shape) for shape in ([0, 3, 4], [0, 3, 2], [3, 4])]
+    options = {"max_detections": 2, "max_classes_per_detection": 1, "num_classes": 1, "nms_iou_threshold": 0.5}
+    options |= {f"{axis}_scale": 1.0 for axis in "yxhw"}
+    results = b.add("TFLite_Detection_PostProcess", *inputs, is_custom=True, **options)
+    write_files(tmp_path, litho.compile(bytes(b.build(*results))))
+    run_program(tmp_path, "int main(void) { model_context c; return model_init(&c) || model_run(&c); }")
+
+
 @pytest.mark.parametrize(
     ("prefix", "cause"),
     [*((bad, "start with a letter") for bad in ["", "9lives", "_x", "a-b", "../a"]), ("math", "standard header")],

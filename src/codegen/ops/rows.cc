@@ -63,7 +63,7 @@ void write_detect(Step& step, const ir::Detect& detect) {
                    {"most_per_class", std::min(detect.most_per_class, std::max<std::int64_t>(detect.most, 1))}});
   const Loops images({in[0].shape[0]}, {{1}});
   const auto part = [&](const std::string& array, const ir::Tensor& tensor) {
-    return pointer_to(array, images.offset(0) * (tensor.elements() / tensor.shape[0]));
+    return pointer_to(array, images.offset(0) * element_count(tensor.shape.slice(1, tensor.rank())));
   };
   const std::string results = designated({{"decoded", step.scratch(out[4].bytes())},
                                           {"room", step.scratch(out[5].bytes())},
