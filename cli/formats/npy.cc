@@ -104,6 +104,9 @@ void parse_type(std::string_view text, Header& header) {
     header.unicode = take(code, 1) == "U";
     header.unit_bytes = header.unicode ? kUnicodeUnitBytes : 1;
     header.item_bytes = header.unit_bytes * element_count({take_size(code)});
+    if (header.item_bytes == 0) {
+      fail("its strings have a width of 0; save them with a width of 1 or more");
+    }
     return;
   }
   const auto* type = std::ranges::find(kTypeCodes, code, &TypeCode::code);
@@ -203,8 +206,7 @@ std::string encode_strings(const Array& array) {
 Array decode_npy(std::string_view bytes) {
   const Header header = take_header(bytes);
   std::size_t needed = 0;
-  if (__builtin_mul_overflow(element_count(header.shape), std::max<std::size_t>(header.item_bytes, 1), &needed) ||
-      needed != bytes.size()) {
+  if (__builtin_mul_overflow(element_count(header.shape), header.item_bytes, &needed) || needed != bytes.size()) {
     fail("its header promises {}, but {} of data follow; the file is {}", format_type(header.dtype, header.shape),
          count_of(bytes.size(), "byte", "bytes"), needed > bytes.size() ? "cut short" : "damaged");
   }
