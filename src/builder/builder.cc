@@ -4,6 +4,7 @@
 
 #include "backends/reference/backend.h"
 #include "builder/conventions.h"
+#include "import/calls.h"
 #include "import/inference.h"
 #include "runtime/model_impl.h"
 #include "tflite/elements.h"
@@ -144,6 +145,7 @@ struct GraphBuilder::Impl {
     if (calls) {
       callees.subgraphs[0] = alone.subgraphs[0];
       callees.details[0] = alone.details[0];
+      importer::count_called_operators(callees, 0);  // For its limits: a subgraph may come from any file.
     }
     try {
       return importer::infer(calls ? callees : alone, operands, reference::evaluate_pure);

@@ -7,7 +7,7 @@ from flatbuffers import flexbuffers
 
 import litho
 from builder.built import assert_as_litert, assert_gives, random
-from harness import Model, assert_same, model_input, op, run_litho
+from harness import Graph, Model, assert_same, model_input, op, run_litho
 from litho import GraphBuilder, Tensor
 from targets import samples
 
@@ -222,6 +222,15 @@ def test_a_mistake_is_reported_by_its_call_and_the_builder_goes_on(message):
     with pytest.raises(ValueError, match=message):
         MISTAKES[message](b, x)
     assert [operator.name for operator in b.build(b.add("ABS", x)).operators()] == ["ABS"]
+
+
+def test_a_subgraph_that_nests_too_deep_is_refused():
+    graph = Graph(op("NEG", model_input(1.0)))
+    for _ in range(litho.limits().subgraph_depth):
+        graph = Graph(op("STABLEHLO_COMPOSITE", model_input(1.0), decomposition_subgraph_index=graph))
+    b = GraphBuilder()
+    with pytest.raises(ValueError, match="nest too deep"):
+        b.add("STABLEHLO_COMPOSITE", 1.0, decomposition_subgraph_index=litho.Model(bytes(Model(graph))))
 
 
 def test_a_subgraph_that_cannot_be_written_is_refused():
