@@ -6,7 +6,7 @@
 
 namespace litho::cli {
 
-/// Fills inputs with values to time a model on. The same seed gives the same values on every machine.
+/// Fills inputs with values that the model is likely to take. A seed gives the same values on every machine.
 void feed_seeded(const std::vector<const Port*>& inputs, int seed, Session& session);
 
 }  // namespace litho::cli

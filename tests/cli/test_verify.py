@@ -194,6 +194,16 @@ def test_a_wrong_inner_layer_of_floats_is_named_though_the_outputs_agree(cli, mo
     assert "(SIN)" in cli(*VERIFY, status=1)
 
 
+def test_floats_have_both_signs_unless_the_model_may_mind(cli, monkeypatch):
+    Path("wrong.h").write_text("#include <math.h>\n#define fabsf(x) (x)\n")
+    monkeypatch.setenv("CFLAGS", f"-include {Path('wrong.h').resolve()}")
+    magnitude = op("ABS", model_input(np.zeros(16, np.float32)))
+    cli.model(magnitude)
+    assert "(ABS)" in cli(*VERIFY, status=1)
+    cli.model(op("SQRT", magnitude))
+    assert "matches" in cli(*VERIFY)
+
+
 def test_the_build_that_is_measured_is_compared_too(cli, replace_run):
     replace_run("\n#ifndef MODEL_CALLBACKS\n model_input_0(context)[7] ^= 4;\n#endif\n return 0;")
     report = json.loads(cli(*VERIFY, "cortex-m4", "--json", status=1))
