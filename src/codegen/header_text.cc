@@ -5,6 +5,8 @@
 namespace litho::codegen {
 namespace {
 
+/// One program may include headers from several releases, and the first defines the shared types for all. So nothing
+/// under LITHO_TYPES_1_ may change, not even by a new member: that takes a new name, under a new guard.
 constexpr std::string_view kHeader =
     R"c(/* A model as a C library, written by litho compile. Compile $model.c, and link the maths library.
  *
@@ -58,11 +60,12 @@ typedef struct {
 
 $sizes
 $ports
+/* A later release may add statuses. Any but 0 is a failure. */
 typedef enum {
   $MODEL_OK = 0,
-  $MODEL_BAD_ARGUMENT,   /* A context that was not initialised, or an arena that is too small or misaligned. */
-  $MODEL_BAD_VALUE,      /* An operator met a value that it cannot take, such as an index out of range. */
-  $MODEL_OPERATOR_FAILED /* A custom operator or the NPU reported an error. */
+  $MODEL_BAD_ARGUMENT = 1,   /* A context that was not initialised, or an arena that is too small or misaligned. */
+  $MODEL_BAD_VALUE = 2,      /* An operator met a value that it cannot take, such as an index out of range. */
+  $MODEL_OPERATOR_FAILED = 3 /* A custom operator or the NPU reported an error. */
 } $model_status;
 
 /* One result of a layer. */
@@ -113,7 +116,7 @@ $model_status $model_run($model_context *context);
 /* Returns variables and recurrent state to what they were before the first run. */
 $model_status $model_reset($model_context *context);
 
-/* NULL if the position is out of range. */
+/* NULL if the position is out of range, or the context was not initialised. */
 void *$model_input(const $model_context *context, size_t position);
 const void *$model_output(const $model_context *context, size_t position);
 $accessors

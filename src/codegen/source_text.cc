@@ -54,8 +54,10 @@ LITHO_NOINLINE void litho_report(const $model_context *context, int32_t index, i
 }
 
 void $model_set_callback($model_context *context, $model_callback callback, void *user) {
-  context->callback = callback;
-  context->user = user;
+  if (context != NULL) {
+    context->callback = callback;
+    context->user = user;
+  }
 }
 
 #define LITHO_REPORT(index, finished) litho_report(context, index, finished)

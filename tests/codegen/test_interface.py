@@ -56,6 +56,19 @@ def test_the_header_describes_the_ports(tmp_path):
     )
 
 
+def test_the_numbers_that_no_release_may_change(tmp_path):
+    write_files(tmp_path, litho.compile(running_total()))
+    main = """
+    int main(void) {
+      assert(MODEL_OK == 0 && MODEL_BAD_ARGUMENT == 1 && MODEL_BAD_VALUE == 2 && MODEL_OPERATOR_FAILED == 3);
+      assert(LITHO_FLOAT32 == 0 && LITHO_INT32 == 2 && LITHO_UINT8 == 3 && LITHO_INT64 == 4 && LITHO_BOOL == 6);
+      assert(LITHO_INT16 == 7 && LITHO_INT8 == 9 && LITHO_FLOAT64 == 10 && LITHO_UINT64 == 12);
+      assert(LITHO_UINT32 == 15 && LITHO_UINT16 == 16);
+    }
+    """
+    run_program(tmp_path, main)
+
+
 def test_a_signature_names_the_ports():
     x = model_input([1.0])
     y = op("NEG", x)
@@ -167,6 +180,7 @@ def test_the_callback_sees_each_layer_and_its_results(tmp_path):
       model_input_0(&context)[1] = 4;
       model_run(&context);
       model_set_callback(&context, NULL, NULL);
+      model_set_callback(NULL, show, NULL);
       return model_run(&context);
     }
     """
