@@ -54,16 +54,16 @@ void add_areas(MemoryMap& map, const Placement& placement, const tflite::Model& 
   };
   for (std::size_t index = 0; index < schedule.areas.size(); ++index) {
     const Area& area = schedule.areas[index];
+    // What is read or written where a variable lies is that variable.
+    if (!area.is_state() && placement.arenas[placement.addresses[index].arena].is_state) {
+      continue;
+    }
     MemoryMap::Block& block = map.blocks.emplace_back(describe_block(area.use, area.tensors, area.description, file));
     block.bank = placement.arenas[placement.addresses[index].arena].bank;
     block.offset = placement.addresses[index].offset;
     block.bytes = area.bytes;
     block.first_layer = layer_at(timeline.lives[index].first);
     block.last_layer = layer_at(timeline.lives[index].last);
-    // What is read or written where a variable lies is that variable.
-    if (!area.is_state() && placement.arenas[placement.addresses[index].arena].is_state) {
-      map.blocks.pop_back();
-    }
   }
 }
 

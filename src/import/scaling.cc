@@ -1,5 +1,7 @@
 #include "import/scaling.h"
 
+#include "import/compose.h"
+
 namespace litho::importer {
 namespace {
 
@@ -27,8 +29,6 @@ Quantization read_blocks(Scope& scope, const tflite::Blocks& blocks, const ir::T
                                  : read_numbers<std::int64_t>(scope, blocks.zero_points, count, "zero points")};
 }
 
-ValueId reshape(Builder& b, ValueId x, const Shape& shape) { return b.add(ir::Reshape{}, {x, b.integers(shape)}); }
-
 }  // namespace
 
 ValueId add_dequantize(const OpReader& op, int position, ValueId stored) {
@@ -38,8 +38,8 @@ ValueId add_dequantize(const OpReader& op, int position, ValueId stored) {
     return b.add(ir::Dequantize{op.input_quantization(position)}, {stored});
   }
   const Quantization quantization = read_blocks(op.scope(), *blocks, b[stored]);
-  const ValueId rows = reshape(b, stored, {std::ssize(quantization.scales), blocks->size});
-  return reshape(b, b.add(ir::Dequantize{quantization}, {rows}), b[stored].shape);
+  const ValueId rows = reshaped(b, stored, {std::ssize(quantization.scales), blocks->size});
+  return reshaped(b, b.add(ir::Dequantize{quantization}, {rows}), b[stored].shape);
 }
 
 ValueId add_dequantize_rows(const OpReader& op, int position, ValueId stored, FunctionRef<ValueId(ValueId)> pick) {
@@ -59,10 +59,10 @@ ValueId add_dequantize_rows(const OpReader& op, int position, ValueId stored, Fu
   // The scales are a second table with the same rows. Each of them stands for a run of elements.
   const auto pick_column = [&](const auto& numbers) {
     const ValueId rows = b.constant({table.shape[0], count / table.shape[0]}, std::span(numbers));
-    return reshape(b, b.add(ir::Convert{DType::Float32}, {pick(rows)}), {-1, 1});
+    return reshaped(b, b.add(ir::Convert{DType::Float32}, {pick(rows)}), {-1, 1});
   };
   const ValueId picked = pick(stored);
-  ValueId runs = reshape(b, b.add(ir::Convert{DType::Float32}, {picked}), {-1, table.elements() / count});
+  ValueId runs = reshaped(b, b.add(ir::Convert{DType::Float32}, {picked}), {-1, table.elements() / count});
   if (std::ranges::count(quantization.zero_points, 0) != count) {
     runs = b.add(ir::Binary{ir::Binary::Sub}, {runs, pick_column(quantization.zero_points)});
   }

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "import/compose.h"
 #include "import/quantized.h"
 #include "import/table.h"
 
@@ -145,7 +146,7 @@ class Svdf {
   enum Position : std::uint8_t { Input, FeatureWeights, TimeWeights, Bias, State };
 
   ValueId operand(int position) const { return quantized_ ? op_.input(position) : op_.real_input(position); }
-  ValueId reshape(ValueId x, const Shape& shape) const { return b_.add(ir::Reshape{}, {x, b_.integers(shape)}); }
+  ValueId reshape(ValueId x, const Shape& shape) const { return reshaped(b_, x, shape); }
 
   /// A 16-bit state starts at 0, whatever the file says of its zero point.
   Affine state_affine() const {
