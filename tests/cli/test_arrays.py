@@ -154,6 +154,13 @@ def test_a_file_cut_anywhere_is_refused(cli, save):
         assert "cut.npy" in cli.run_error("cut.npy")
 
 
+def test_strings_of_no_width_are_refused(cli):
+    cli.echo_model((3,), "int64")
+    header = b"{'descr': '|S0', 'fortran_order': True, 'shape': (3,)}\n"
+    Path("x.npy").write_bytes(b"\x93NUMPY\1\0" + len(header).to_bytes(2, "little") + header + b"abc")
+    assert "width of 0" in cli.run_error("x.npy")
+
+
 def test_a_damaged_npz_member_is_refused(cli):
     cli.echo_model((1,), "int64")
     np.savez("x.npz", x=np.frombuffer(b"original", np.int64))
