@@ -40,6 +40,7 @@ void exit_on_failed_allocation() {
 
 ExitStatus run_command_line(int argc, const char* const* argv) {
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on the size of files is then an error like a full disk.
+  std::signal(SIGCHLD, SIG_DFL);  // If the parent ignores it, how a compiler ended could not be learnt.
   exit_on_failed_allocation();
   try {
     ExitStatus status = ExitStatus::Done;
