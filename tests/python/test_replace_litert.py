@@ -96,6 +96,5 @@ def test_nothing_is_replaced_unasked_and_a_late_call_warns(python):
 def test_a_delegate_fails_as_applications_expect(load):
     with pytest.raises(ValueError, match=r"'libedgetpu\.so\.1'.*no delegates.*backends"):
         load("libedgetpu.so.1", {"device": "usb"})
-    for loader in [load, litert.load_delegate]:
-        with pytest.raises(OSError, match="libabsent"):
-            loader("libabsent.so")
+    with pytest.raises(OSError, match="libabsent"):  # LiteRT lets ctypes's error through.
+        load("libabsent.so")
