@@ -31,7 +31,7 @@ def reason_to_skip(path):
     facts = json.loads(subprocess.check_output([COMMAND, "inspect", "--json", path]))
     if facts["cannot_run"]:
         return "Litho does not run it"
-    if {row["name"] for row in facts["operators"] if row["custom"]} - CUSTOM_OPERATORS:
+    if {row["name"] for row in facts["operator_kinds"] if row["custom"]} - CUSTOM_OPERATORS:
         return "it has custom operators"
     if any(-1 in port["shape_signature"][1:] for port in facts["inputs"] + facts["outputs"]):
         return "it has dynamic shapes"
