@@ -34,6 +34,9 @@ def test_a_custom_operator(name, advice):
     message = refusal(custom_op(name, model_input([1.0, 2.0]), out=RESULT))
     assert f'custom "{name}"' in message
     assert advice in message
+    content = bytes(Model(custom_op(name, model_input([1.0, 2.0]), out=RESULT)))
+    [finding] = litho.check(content, "reference").operators[0].findings
+    assert message.endswith(f"{finding.reason}; {finding.hint}")
 
 
 @pytest.mark.parametrize("name", ["CALL", "CONCAT_EMBEDDINGS", "STABLEHLO_CUSTOM_CALL"])

@@ -29,7 +29,7 @@ Parser find_parser(const OperatorInfo& op) {
       return row.parse;
     }
   }
-  refuse("{}", explain_missing(op));
+  refuse("{}", explain_missing(op).text());
 }
 
 }  // namespace litho::importer

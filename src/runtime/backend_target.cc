@@ -35,11 +35,9 @@ Finding to_finding(const plan::RefusedNode& refused, const OperatorInfo& op, con
           fmt::format("with the backends {}{},reference this operator falls back to {}", backend.name(),
                       backend.has_own_memory() ? ",cpu" : "", backend.has_own_memory() ? "the CPU" : "reference");
     }
-  } else if (const std::size_t end = refused.reason.find("; ");
-             end != std::string::npos && refused.reason == importer::explain_missing(op)) {
-    // The importer explains an operator that it lacks as "why; what to do".
-    finding.reason = refused.reason.substr(0, end);
-    finding.hint = refused.reason.substr(end + 2);
+  } else if (const importer::Explanation missing = importer::explain_missing(op); refused.reason == missing.text()) {
+    finding.reason = missing.reason;
+    finding.hint = missing.hint;
   }
   return finding;
 }
