@@ -12,9 +12,8 @@ namespace {
 
 constexpr std::size_t kMostKindsNamed = 3;
 
-bool are_alike(const Finding& a, const Finding& b) {
-  return a.verdict == b.verdict && a.rule == b.rule && a.reason == b.reason && a.hint == b.hint;
-}
+/// What the findings of one obstacle share: whether they are about the model, and their verdict, rule, reason and hint.
+using ObstacleKey = std::tuple<bool, Verdict, std::string_view, std::string_view, std::string_view>;
 
 }  // namespace
 
@@ -40,12 +39,11 @@ std::size_t Answer::supported_operators() const {
 
 std::vector<Obstacle> Answer::obstacles() const {
   std::vector<Obstacle> groups;
+  std::map<ObstacleKey, std::size_t> positions;
   const auto add = [&](const Report::Entry* entry, const Finding& finding) {
-    const auto like = std::ranges::find_if(groups, [&](const Obstacle& group) {
-      return are_alike(group.finding(), finding) && group.is_model_wide() == (entry == nullptr);
-    });
-    const bool is_new = like == groups.end();
-    Obstacle& group = is_new ? groups.emplace_back() : *like;
+    const ObstacleKey key(entry == nullptr, finding.verdict, finding.rule, finding.reason, finding.hint);
+    const auto [position, is_new] = positions.try_emplace(key, groups.size());
+    Obstacle& group = is_new ? groups.emplace_back() : groups[position->second];
     if (entry != nullptr && (is_new || group.cases.back().entry != entry)) {
       ++group.operators;
     }

@@ -1,5 +1,8 @@
 """A model with an operator that Litho lacks opens, and its refusal says what to do."""
 
+import json
+import subprocess
+
 import numpy as np
 import pytest
 from flatbuffers import flexbuffers
@@ -42,6 +45,12 @@ def test_a_custom_operator(name, advice):
 @pytest.mark.parametrize("name", ["CALL", "CONCAT_EMBEDDINGS", "STABLEHLO_CUSTOM_CALL"])
 def test_a_builtin_that_litert_lacks_too(name):
     assert "LiteRT" in refusal(op(name, model_input([1.0, 2.0]), out=RESULT))
+
+
+def test_a_custom_operator_is_counted_apart_from_the_builtin_of_its_name(litho_command, tmp_path):
+    path = Model(custom_op("ABS", op("ABS", model_input([1.0, 2.0])), out=RESULT)).save(tmp_path / "model.tflite")
+    kinds = json.loads(subprocess.check_output([litho_command, "inspect", "--json", path]))["operator_kinds"]
+    assert [(kind["name"], kind["custom"], kind["count"]) for kind in kinds] == [("ABS", False, 1), ("ABS", True, 1)]
 
 
 @property_test()

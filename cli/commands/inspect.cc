@@ -1,8 +1,10 @@
 #include "commands/inspect.h"
 
 #include <algorithm>
+#include <functional>
 #include <limits>
 #include <map>
+#include <utility>
 
 #include "array.h"
 #include "compiled.h"
@@ -24,20 +26,19 @@ std::int64_t saturating_sum(std::int64_t a, std::int64_t b) {
 }
 
 void count_operators(const Model& model, InspectReport& report) {
-  std::map<std::string_view, OperatorCount> counts;
+  std::map<std::pair<std::string_view, bool>, OperatorCount> counts;
   for (const SubgraphInfo& subgraph : model.subgraphs()) {
     for (const OperatorInfo& op : subgraph.operators) {
-      OperatorCount& kind = counts[op.name];
+      OperatorCount& kind = counts[{op.name, op.is_custom}];
       kind = {op.name, op.is_custom, kind.count + 1, saturating_sum(kind.macs, op.macs)};
       report.macs = saturating_sum(report.macs, op.macs);
     }
   }
   for (const auto& [name, kind] : counts) {
-    const auto is_less = [&kind = kind](const OperatorCount& other) {
-      return std::pair(other.macs, other.count) < std::pair(kind.macs, kind.count);
-    };
-    report.operators.insert(std::ranges::find_if(report.operators, is_less), kind);
+    report.operators.push_back(kind);
   }
+  const auto work = [](const OperatorCount& kind) { return std::pair(kind.macs, kind.count); };
+  std::ranges::stable_sort(report.operators, std::greater(), work);
 }
 
 /// A buffer that several tensors share counts once.

@@ -1,5 +1,6 @@
 #include "runtime/refusals.h"
 
+#include <map>
 #include <set>
 #include <utility>
 
@@ -13,6 +14,7 @@ void require_none_refused(const tflite::Model& file, const std::vector<plan::Ref
     int count = 0;
   };
   std::vector<Group> groups;
+  std::map<std::string, std::size_t> positions;  // Of each group, by its kind and reason.
   std::set<std::pair<int, int>> seen;
   const bool all_secondary = std::ranges::all_of(refused, &plan::RefusedNode::is_secondary);
   for (const auto& [origin, reason, is_secondary] : refused) {
@@ -20,9 +22,8 @@ void require_none_refused(const tflite::Model& file, const std::vector<plan::Ref
       continue;
     }
     const Group wanted = {tflite::describe_kind(file.subgraphs[origin.subgraph].operators[origin.index]), reason};
-    const auto alike = [&](const Group& other) { return other.kind == wanted.kind && other.reason == wanted.reason; };
-    const auto found = std::ranges::find_if(groups, alike);
-    Group& group = found != groups.end() ? *found : groups.emplace_back(wanted);
+    const auto [position, is_new] = positions.try_emplace(wanted.kind + '\n' + reason, groups.size());
+    Group& group = is_new ? groups.emplace_back(wanted) : groups[position->second];
     group.places += fmt::format("{}{}", group.count++ == 0 ? "" : ", ", origin.index);
     group.places += origin.subgraph == 0 ? "" : fmt::format(" of subgraph {}", origin.subgraph);
   }
