@@ -125,7 +125,7 @@ void EntryPoint::invoke(std::atomic<bool>& is_cancelled) {
   is_cancelled = false;
   try {
     session_.run([&] { return is_cancelled.load(); });
-  } catch (const Error&) {
+  } catch (...) {
     show_outputs();  // One that grows may have moved.
     throw;
   }
