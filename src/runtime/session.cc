@@ -361,9 +361,9 @@ ConstTensorView Session::tensor(int index) {
   if (const auto output = std::ranges::find(outputs, index); output != outputs.end()) {
     return impl_->result(output - outputs.begin(), index);
   }
-  const auto kept = std::ranges::find(impl_->kept, index);
-  require(kept != impl_->kept.end(), "{}: {} is not kept: add {} to the session's keep_tensors", impl_->model.name,
-          tflite::describe_tensor(subgraph(), index), index);
+  const auto kept = std::ranges::lower_bound(impl_->kept, index);
+  require(kept != impl_->kept.end() && *kept == index, "{}: {} is not kept: add {} to the session's keep_tensors",
+          impl_->model.name, tflite::describe_tensor(subgraph(), index), index);
   return impl_->result(outputs.size() + (kept - impl_->kept.begin()), index);
 }
 
