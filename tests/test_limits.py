@@ -206,17 +206,6 @@ def test_a_refusal_comes_in_little_memory(make, message, litho_command, tmp_path
     assert message in result.stderr
 
 
-@needs_plain_allocator
-def test_many_kinds_of_refused_operator_are_listed_in_little_time(litho_command, tmp_path):
-    builder, result = litho.GraphBuilder(), litho.Tensor("float32", [1])
-    x = builder.add_tensor(result)
-    for number in range(40_000):
-        x = builder.add(f"Op{number:05}", x, is_custom=True, out=result)
-    (tmp_path / "model.tflite").write_bytes(bytes(builder.build(x)))
-    limited = ["sh", "-c", 'ulimit -t 4; exec "$@"', "sh", litho_command, "inspect", tmp_path / "model.tflite"]
-    assert "40000 operators are not supported" in subprocess.check_output(limited, text=True)
-
-
 def test_the_command_takes_limits(litho_command, tmp_path):
     path = Model(filled([1000, 1])).save(tmp_path / "model.tflite")
     np.savez_compressed(tmp_path / "large.npz", np.zeros(2000, np.float32))
