@@ -93,7 +93,7 @@ struct BasicTensorView {
       case DType::UInt8:
       case DType::UInt16:
       case DType::UInt32:
-      case DType::UInt64: return std::is_unsigned_v<T>;
+      case DType::UInt64: return std::is_unsigned_v<T> && !std::is_same_v<std::remove_const_t<T>, bool>;
       case DType::Complex64:
       case DType::Complex128: return !std::is_arithmetic_v<T>;
       case DType::String: return std::is_same_v<std::remove_const_t<T>, std::string_view>;

@@ -58,6 +58,7 @@ TEST(Session, GivesElementsOnlyAsTheirOwnType) {
   EXPECT_THROW(input.as<std::int16_t>(), Error);
   EXPECT_THROW(input.as<float>(), Error);
   EXPECT_THROW(TensorView{DType::Float32}.as<std::int32_t>(), Error);
+  EXPECT_THROW(TensorView{DType::UInt8}.as<bool>(), Error);
   EXPECT_THROW(TensorView{DType::Complex64}.as<double>(), Error);
   EXPECT_NO_THROW(TensorView{DType::Float16}.as<std::uint16_t>());
 }
