@@ -105,7 +105,7 @@ std::vector<ByteStep> add_steps(ir::QuantizedBinary add, bool operand_is_first) 
   return steps;
 }
 
-/// `operand` is a position among the site's inputs.
+/// Of an op whose first operand is int8. `operand` is a position among the site's inputs.
 std::vector<ByteStep> steps_of(const plan::Site& site, const ir::Op& op, int operand, bool operand_is_first) {
   if (const auto* clamp = op.as<ir::Clamp>()) {
     return {clamp_step({(*clamp)(std::int8_t{-128}), (*clamp)(std::int8_t{127})})};
@@ -145,8 +145,12 @@ void write_byte_steps(Step& step, const std::vector<ByteStep>& steps, std::strin
 
 std::optional<Plan> lower_elementwise(const plan::Site& site) {
   const ir::Op& op = site.node->op;
+  if (!op.is<ir::Clamp, ir::Lookup, ir::QuantizedBinary>() || site.in()[0].dtype != DType::Int8 ||
+      site.in()[0].elements() != site.out()[0].elements()) {
+    return std::nullopt;
+  }
   const std::vector<ByteStep> steps = steps_of(site, op, 1, false);
-  if (steps.empty() || site.in()[0].dtype != DType::Int8 || site.in()[0].elements() != site.out()[0].elements()) {
+  if (steps.empty()) {
     return std::nullopt;
   }
   return Plan{std::string(steps[0].name), [steps, is_binary = op.is<ir::QuantizedBinary>()](Step& step) {
