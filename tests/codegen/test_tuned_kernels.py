@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 from harness import Model, Quant, SeededDraw, Spec, check, constant, model_input, op
+from harness.generated_c import check_compiled
 from harness.layers import Window, conv_2d, depthwise_conv_2d, draw_window, fully_connected
 
 # Around the 2, 4, 8 and 16 elements that kernels take at once.
@@ -199,3 +200,9 @@ def test_the_kernels_match_the_reference(litho_command, tmp_path, suite, platfor
     assert result.returncode == 0, result.stderr + result.stdout
     written = re.findall(r"\w+", (tmp_path / "model_kernels.h").read_text())
     assert set(KERNELS[suite].split()) <= set(written)
+
+
+def test_a_clamp_of_uint8_past_127_is_not_taken_for_one_of_int8():
+    x = model_input(np.uint8([0, 127, 128, 255]).reshape(1, 1, 4, 1), Quant(2**-7, 128))
+    window = {"filter_height": 1, "filter_width": 1, "stride_h": 1, "stride_w": 1}
+    check_compiled(Model(op("AVERAGE_POOL_2D", x, out=x, fused_activation_function="RELU", **window)))
