@@ -1,6 +1,17 @@
 import numpy as np
 
-from harness import NETWORK_TYPES, check, check_by_hand, for_operators, model_input, op, property_test
+from harness import (
+    NETWORK_TYPES,
+    Quant,
+    Spec,
+    assert_fails,
+    check,
+    check_by_hand,
+    for_operators,
+    model_input,
+    op,
+    property_test,
+)
 from harness.layers import Window, draw_window
 
 pools = for_operators(AVERAGE_POOL_2D=NETWORK_TYPES, MAX_POOL_2D=NETWORK_TYPES, L2_POOL_2D=["float32"])
@@ -30,3 +41,10 @@ def test_the_average_of_a_whole_image_keeps_its_digits():
     x = model_input(np.full((1, 128, 128, 1), 1.1, np.float32))
     window = {"filter_height": 128, "filter_width": 128, "stride_h": 1, "stride_w": 1, "padding": "VALID"}
     check_by_hand(op("AVERAGE_POOL_2D", x, **window), x.value[:, :1, :1], tolerance=1e-5)
+
+
+def test_an_activation_in_the_range_of_another_type_is_an_error():
+    x = model_input(np.zeros((1, 1, 1, 1), np.int8), Quant(0.5, 0))
+    window = {"filter_height": 1, "filter_width": 1, "stride_h": 1, "stride_w": 1}
+    pooled = op("MAX_POOL_2D", x, out=Spec("uint8", Quant(0.5, 128)), fused_activation_function="RELU", **window)
+    assert_fails(pooled, "MAX_POOL_2D.*128 to 255, lies outside int8")

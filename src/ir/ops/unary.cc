@@ -33,6 +33,11 @@ Types Unary::infer(Operands in) const {
 Types Clamp::infer(Operands in) const {
   NumberTypes::expect(in[0].dtype);
   require(min <= max, "the range to clamp to, {} to {}, is empty", min, max);
+  if (QuantizedTypes::contains(in[0].dtype)) {
+    const IntegerRange held = range_of(in[0].dtype);
+    require(min <= held.max && max >= held.min, "the range to clamp to, {} to {}, lies outside {}", min, max,
+            in[0].dtype);
+  }
   return {in[0]};
 }
 
