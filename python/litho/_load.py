@@ -194,7 +194,7 @@ def load(model: Path | Content | Model, *, signature: str | None = None, **optio
     Args:
         model: A path, the bytes of a file, or a `Model`.
         signature: The key of the entry point. The default is the main subgraph.
-        **options: Those of `Interpreter`, such as `num_threads`, `backends` and `rounding`. Those of
+        **options: Those of `Interpreter`, such as `num_threads`, `backends` and `rounding`. Tensors in
             `keep_tensors` become further outputs.
 
     Raises:
